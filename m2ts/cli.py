@@ -1,0 +1,166 @@
+"""The `m2ts` command. Each subcommand imports its code when it runs, so that help is quick."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from m2ts.console import run_app, say
+from m2ts.errors import M2TSError
+
+app = typer.Typer(
+    help="Train, evaluate and use source code summarisers.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Paths = Annotated[
+    list[str] | None,
+    Argument(help="Source files, folders, archives or corpora; - or none for standard input."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Meteor = Annotated[bool, Option(help="METEOR needs java, and ten seconds to start.")]
+
+
+class Precision(StrEnum):
+    auto = "auto"
+    float32 = "float32"
+    bfloat16 = "bfloat16"
+
+
+@app.command()
+def init(
+    folder: Path,
+    data: Annotated[
+        str | None, Option(help="A corpus, table, source folder, archive or URL.")
+    ] = None,
+    preset: Annotated[str, Option(help="quick, paper or best.")] = "quick",
+) -> None:
+    """Start a git and DVC project, ready for `dvc repro`."""
+    from m2ts.project import init_project
+
+    init_project(folder, data, preset)
+    say(f"created {folder}; run `dvc repro` there")
+
+
+@app.command()
+def preset(name: Annotated[str, Argument(help="quick, paper or best.")]) -> None:
+    """Write a preset's values into params.yaml."""
+    from m2ts import params, presets
+
+    presets.write_params(params.PARAMS, presets.preset(name))
+
+
+@app.command()
+def extract(paths: Paths = None) -> None:
+    """Print the functions that M2TS finds, as JSON Lines."""
+    from m2ts.commands import extract
+
+    extract.run(paths or ["-"])
+
+
+@app.command()
+def summarize(
+    paths: Paths = None,
+    model: Annotated[Path | None, Option(help="A model folder, if not build/model.")] = None,
+    as_json: AsJson = False,
+    diff: Annotated[
+        bool, Option("--diff", help="Print a patch that documents the undocumented.")
+    ] = False,
+    write: Annotated[bool, Option("--write", help="Apply that patch.")] = False,
+    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out weaker summaries.")] = 0,
+    precision: Annotated[Precision | None, Option(help="If not the model's own.")] = None,
+) -> None:
+    """Summarise functions with a trained model."""
+    if as_json and (diff or write):
+        raise M2TSError("--json does not go with --diff or --write")
+    from m2ts.commands import summarize
+
+    summarizer = summarize.load(model, precision.value if precision else None)
+    if diff or write:
+        summarize.document(summarizer, paths or ["-"], min_confidence, diff=diff, write=write)
+    else:
+        summarize.print_summaries(summarizer, paths or ["-"], min_confidence, as_json)
+
+
+@app.command()
+def export(out: Path, model: Path = Path("build/model")) -> None:
+    """Copy a model without the training summaries that it retrieves."""
+    from m2ts.commands import export
+
+    export.run(model, out)
+
+
+@app.command()
+def score(
+    predictions: Path,
+    references: Path,
+    as_json: AsJson = False,
+    tokenize: Annotated[
+        bool, Option("--tokenize", help="First lower-case, and split punctuation off.")
+    ] = False,
+    meteor: Meteor = True,
+) -> None:
+    """Score any system's summaries, line-aligned or keyed by id."""
+    from m2ts.commands import score
+
+    score.run(predictions, references, tokenize=tokenize, meteor=meteor, as_json=as_json)
+
+
+@app.command()
+def ablate(
+    suite: Annotated[str, Argument(help="scales, components, heads, baselines, or a YAML file.")],
+    seeds: Annotated[int, Option(min=1, help="Runs of each row.")] = 1,
+    rows: Annotated[
+        list[str] | None, Option("--row", help="Run only this row; repeatable.")
+    ] = None,
+    meteor: Meteor = True,
+) -> None:
+    """Run a suite of DVC experiments, skipping those that have finished."""
+    from m2ts.commands import ablate
+
+    ablate.run(suite, seeds, rows or [], meteor=meteor)
+
+
+@app.command()
+def compare(
+    first: Annotated[
+        str,
+        Argument(
+            metavar="A", help="A SUITE/ROW, experiment, revision, floor or file, or `workspace`."
+        ),
+    ],
+    second: Annotated[
+        str, Argument(metavar="B", help="Likewise. Commas join the seeds of one system.")
+    ],
+    references: Annotated[
+        Path | None, Option(help="For files, if not the workspace's test rows.")
+    ] = None,
+    as_json: AsJson = False,
+    meteor: Meteor = True,
+) -> None:
+    """Say by how much B beats A, and whether that is more than noise."""
+    from m2ts.commands import compare
+
+    compare.run(first, second, references, meteor=meteor, as_json=as_json)
+
+
+@app.command()
+def report(
+    out: Annotated[Path, Option(help="The page; the tables go beside it.")] = Path(
+        "report/index.html"
+    ),
+    meteor: Meteor = True,
+) -> None:
+    """Write one self-contained page on the workspace's run and the suites."""
+    from m2ts.report.write import write_report
+
+    write_report(out, with_meteor=meteor)
+    print(out)
+
+
+def main() -> None:
+    run_app(app)

@@ -1,0 +1,118 @@
+import sys
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from m2ts.commands.inputs import Outcome, entries_at, place_of, print_json
+from m2ts.console import progress, say
+from m2ts.corpus.extract import extract, rows_of, with_unique_ids
+from m2ts.corpus.rows import UNDOCUMENTED, Row, SourceFile
+from m2ts.documenting.insert import with_docs
+from m2ts.documenting.patch import replace_file, unified_diff
+from m2ts.errors import M2TSError
+from m2ts.hardware import tune_process
+from m2ts.params import Precision
+from m2ts.summarizer import Summarizer, Summary
+
+DEFAULT_MODEL = Path("build/model")
+
+
+def load(model: Path | None, precision: Precision | None) -> Summarizer:
+    """With no model named, that of the project in or above the current folder."""
+    tune_process()
+    nearest = (folder / DEFAULT_MODEL for folder in (Path.cwd(), *Path.cwd().parents))
+    model = model or next((path for path in nearest if path.is_dir()), DEFAULT_MODEL)
+    return Summarizer.load(model, precision=precision)
+
+
+def _reported(
+    summarizer: Summarizer, rows: Iterator[Row], outcome: Outcome
+) -> Iterator[tuple[Row, Summary]]:
+    """Summarise rows, saying which are skipped and why."""
+    skipped: Counter[str] = Counter()
+    with progress("Summarising", None) as advance:
+        for row, summary in summarizer.summarize_rows(rows):
+            outcome.count(row, summary.error)
+            if summary.error and row.language not in summarizer.languages and not row.error:
+                skipped[summary.error] += 1
+            elif summary.error:
+                say(f"skipped {place_of(row)}: {summary.error}")
+            advance(1)
+            yield row, summary
+    for reason, count in skipped.items() if outcome.usable else ():
+        say(f"skipped {count:,} of the functions: {reason}")
+
+
+def print_summaries(
+    summarizer: Summarizer, paths: Sequence[str], min_confidence: float, as_json: bool
+) -> None:
+    outcome = Outcome(paths)
+    chunks = with_unique_ids(extract(entries_at(paths), parallel=False))
+    for row, summary in _reported(summarizer, chain.from_iterable(chunks), outcome):
+        if summary.text is not None and summary.confidence < min_confidence:
+            continue
+        if as_json:
+            confidence = None if summary.error else round(summary.confidence, 4)
+            added = {"prediction": summary.text, "confidence": confidence}
+            print_json(row.public() | {"error": summary.error} | added | {"words": summary.words})
+        elif summary.text is not None:
+            print(f"{place_of(row)}  {row.name}  {summary.text}")
+    outcome.close()
+
+
+def document(
+    summarizer: Summarizer, paths: Sequence[str], min_confidence: float, *, diff: bool, write: bool
+) -> None:
+    # Files whose functions are with the model, each with those functions' places in it.
+    waiting: deque[tuple[SourceFile, deque[int]]] = deque()
+
+    def undocumented() -> Iterator[Row]:
+        for file in _source_files(paths):
+            rows = {n: r for n, r in enumerate(rows_of(file)) if r.no_summary == UNDOCUMENTED}
+            if rows:
+                waiting.append((file, deque(rows)))
+            yield from rows.values()
+
+    outcome, added, failed = Outcome(paths), 0, 0
+    summaries: dict[int, str] = {}
+    for _, summary in _reported(summarizer, undocumented(), outcome):
+        file, places = waiting[0]
+        place = places.popleft()
+        if summary.text and summary.confidence >= min_confidence:
+            summaries[place] = summary.text
+        if places:
+            continue
+        try:
+            _apply(file, summaries, diff=diff, write=write)
+            added += len(summaries)
+        except (M2TSError, OSError) as error:
+            say(f"left {file.path} as it was: {error}")
+            failed += 1
+        waiting.popleft()
+        summaries = {}
+    say(f"{'added' if write else 'the patch adds'} {added:,} doc comment{'s' * (added != 1)}")
+    if failed:
+        raise M2TSError(f"{failed:,} of the files could not be documented")
+
+
+def _source_files(paths: Sequence[str]) -> Iterator[SourceFile]:
+    seen = set()
+    for entry in entries_at(paths):
+        if not isinstance(entry, SourceFile) or not Path(entry.path).is_file():
+            raise M2TSError(
+                f"--diff and --write take source files and folders, unlike {entry.path}"
+            )
+        if (real := Path(entry.path).resolve()) not in seen:
+            seen.add(real)
+            yield entry
+
+
+def _apply(file: SourceFile, summaries: dict[int, str], *, diff: bool, write: bool) -> None:
+    if not summaries:
+        return
+    documented = with_docs(file.content, file.language, summaries)
+    if diff:
+        sys.stdout.buffer.write(unified_diff(Path(file.path), file.content, documented))
+    if write:
+        replace_file(Path(file.path), file.content, documented)

@@ -1,0 +1,77 @@
+"""Results go to standard output; progress and errors to standard error."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager
+from typing import TypeVar
+
+import typer
+
+from m2ts.errors import M2TSError
+
+T = TypeVar("T")
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(description: str, total: int | None, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """Show a bar on a terminal, and yield the function that advances it."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task(description, total=total, completed=done)
+        yield lambda count: bar.advance(task, count)
+
+
+def tracked(chunks: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """Pass chunks through, counting their rows on a bar."""
+    with progress(description, total) as advance:
+        for chunk in chunks:
+            yield chunk
+            advance(len(chunk) if isinstance(chunk, Sized) else 1)
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> None:
+    """Print results in columns: the first few are text, and the rest figures."""
+    table = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = (
+            cell.ljust(width) if column < text_columns else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        print("  ".join(cells).rstrip())
+
+
+def run_app(app: typer.Typer) -> None:
+    """Run a command, turning every error that is the user's to fix into one line."""
+    try:
+        sys.exit(app(standalone_mode=False))
+    except (M2TSError, OSError) as error:
+        message, status = str(error), 1
+    except typer.TyperException as error:
+        message, status = f"{error.format_message()} See --help.", error.exit_code
+    say("error: " + " ".join(message.split()))
+    sys.exit(status)
+
+
+def run_stage(command: Callable[..., None]) -> None:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(command)
+    run_app(app)

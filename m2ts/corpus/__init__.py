@@ -1,0 +1,1 @@
+"""Corpora: one reader per layout, cleaning, duplicates and splitting."""

@@ -1,0 +1,113 @@
+"""From corpus entries and source files to rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from m2ts.corpus.rows import Entry, Pair, Row, SourceFile
+from m2ts.corpus.sources import MAX_FILE_BYTES
+from m2ts.corpus.summaries import summary_of
+from m2ts.parallel import chunked, parallel_map
+from m2ts.syntax.functions import Function, find_functions, only_function
+from m2ts.syntax.languages import GRAMMARS, language_of_code
+
+CHUNK_BYTES = 500_000
+OTHER_LANGUAGE = "neither Java nor Python"
+GENERATED_FILE = re.compile(
+    rb"(?im)^[ \t]*(?:#|//|/?\*).{0,200}"
+    rb"(?:\bgenerated\b.{0,200}\bdo not (?:edit|modify)|@generated\s*$)"
+)
+
+
+def rows_of(entry: Entry) -> list[Row]:
+    return [_pair_row(entry)] if isinstance(entry, Pair) else list(_file_rows(entry))
+
+
+def extract(entries: Iterable[Entry], *, parallel: bool = True) -> Iterator[list[Row]]:
+    """The entries' rows, in order, a chunk at a time."""
+    chunks = chunked(entries, CHUNK_BYTES, _size)
+    return parallel_map(_chunk_rows, chunks) if parallel else map(_chunk_rows, chunks)
+
+
+def with_unique_ids(chunks: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    """Number the repeats of an id, as in `17`, `17#2`."""
+    seen: Counter[str] = Counter()
+    for rows in chunks:
+        for index, row in enumerate(rows):
+            key = row.id
+            while key in seen:
+                seen[row.id] += 1
+                key = f"{row.id}#{seen[row.id]}"
+            seen[key] = 1
+            if key != row.id:
+                rows[index] = row._replace(id=key)
+        yield rows
+
+
+def _size(entry: Entry) -> int:
+    return 100 + len(entry.code if isinstance(entry, Pair) else entry.content)
+
+
+def _chunk_rows(entries: list[Entry]) -> list[Row]:
+    return list(chain.from_iterable(map(rows_of, entries)))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+def _pair_row(pair: Pair) -> Row:
+    language = pair.language or language_of_code(pair.code)
+    if language not in GRAMMARS:
+        function = Function(error=f"{OTHER_LANGUAGE}: {language}")
+    elif len(pair.code) > MAX_FILE_BYTES:
+        function = Function(error=f"too large: over {MAX_FILE_BYTES:,} characters")
+    else:
+        function = only_function(pair.code, GRAMMARS[language])
+    if pair.summary is None:
+        summary, no_summary = summary_of(function.doc if pair.doc is None else pair.doc, language)
+    else:
+        summary, no_summary = (
+            (pair.summary, None) if pair.summary.strip() else (None, "empty summary")
+        )
+    return Row(
+        _one_line(pair.id),
+        language,
+        function.name,
+        pair.path,
+        pair.line,
+        function.code,
+        summary and _one_line(summary),
+        function.error,
+        no_summary,
+        pair.split,
+        pair.project,
+        pair.file,
+    )
+
+
+def _file_rows(file: SourceFile) -> Iterator[Row]:
+    grammar = GRAMMARS[file.language]
+    functions = (
+        [Function(error=file.error)] if file.error else find_functions(file.content, grammar)
+    )
+    is_generated = GENERATED_FILE.search(file.content, 0, 2000)
+    for function in functions:
+        summary, no_summary = summary_of(function.doc, file.language)
+        if summary and is_generated:
+            summary, no_summary = None, "generated boilerplate"
+        yield Row(
+            _one_line(f"{file.name}:{function.line}"),
+            file.language,
+            function.name,
+            file.path,
+            function.line,
+            function.code,
+            summary,
+            function.error,
+            no_summary,
+            None,
+            file.project,
+            file.name,
+        )

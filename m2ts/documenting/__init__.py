@@ -1,0 +1,1 @@
+"""Writing summaries into source files as documentation."""

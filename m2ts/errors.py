@@ -1,0 +1,2 @@
+class M2TSError(Exception):
+    """A problem that the user can fix, described in one line."""

@@ -1,0 +1,1 @@
+"""Suites of DVC experiments, their comparison and their report."""

@@ -1,0 +1,80 @@
+"""Running a suite's rows as DVC experiments."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from dvc.dependency import ParamsDependency
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+
+from m2ts.console import say
+from m2ts.errors import M2TSError
+from m2ts.experiments.records import Record, SuiteRuns, all_records, suite_runs
+from m2ts.experiments.suite import Overrides, Suite, overridden
+from m2ts.params import PARAMS, DataParams, TrainParams, read_yaml
+from m2ts.tools import dvc, git
+
+
+def ablate(suite: Suite, seeds: int, rows: Sequence[str]) -> SuiteRuns:
+    if unknown := [row for row in rows if row not in suite.rows]:
+        raise M2TSError(f"{suite.name} has no row {unknown[0]}; it has {', '.join(suite.rows)}")
+    params = read_yaml(PARAMS)
+    wanted = {row: overridden(params, suite.rows[row]) for row in suite.rows}
+    inputs = _hashes_of_inputs()
+    keys = {row: _key([values, inputs]) for row, values in wanted.items()}
+    finished = {record.experiment for record in all_records().values()}
+    for offset in range(seeds):
+        for row in rows or suite.rows:
+            values = wanted[row]
+            seed = TrainParams.of(values).seed + offset
+            record = Record(suite=suite, row=row, seed=seed, keys=keys)
+            if record.experiment in finished:
+                say(f"{record.experiment} has already finished")
+                continue
+            say(f"running {record.experiment}")
+            overrides = (
+                suite.rows[row] | _reachable_data(DataParams.of(values)) | {"train.seed": seed}
+            )
+            settings = [
+                f"--set-param={k}={json.dumps(v, ensure_ascii=False)}" for k, v in overrides.items()
+            ]
+            naming = ["--name", record.experiment, "--message", record.model_dump_json()]
+            # --temp leaves the workspace alone, so no row inherits another's overrides.
+            dvc("exp", "run", "--temp", *naming, *settings)
+    return suite_runs(suite, keys)
+
+
+def _key(values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def _hashes_of_inputs() -> dict[str, str]:
+    """Those of the code and the data, as DVC sees them."""
+    try:
+        with Repo() as repo:
+            return {
+                dep.def_path: dep.get_hash().value
+                for dep in repo.index.deps
+                if not isinstance(dep, ParamsDependency) and not dep.def_path.startswith("build/")
+            }
+    except DvcException as error:
+        raise M2TSError(str(error)) from error
+
+
+def _reachable_data(data: DataParams) -> Overrides:
+    """An experiment's folder holds only what git tracks; anything else needs its absolute path."""
+    sources = {"data.path": data.path} | {f"data.also.{k}": path for k, path in data.also.items()}
+    return {
+        key: str(Path(location).resolve())
+        for key, location in sources.items()
+        if "://" not in location and not Path(location).is_absolute() and not _is_tracked(location)
+    }
+
+
+def _is_tracked(location: str) -> bool:
+    if not Path(location).resolve().is_relative_to(Path.cwd()):
+        return False
+    return bool(git("ls-files", "--", location)) and not git("ls-files", "--others", "--", location)

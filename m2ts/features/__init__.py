@@ -1,0 +1,1 @@
+"""From subtokens and trees to the tensors that the model reads."""

@@ -1,0 +1,43 @@
+"""Choosing the device and the precision, and setting the process up for speed."""
+
+import ctypes
+import os
+import platform
+
+import numpy as np
+import torch
+
+from m2ts.params import Precision
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+
+def pick_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+    return torch.device("cpu")
+
+
+def dtype_for(precision: Precision, device: torch.device) -> torch.dtype:
+    if precision != "auto":
+        return getattr(torch, precision)
+    if device.type == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        is_native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return torch.bfloat16 if is_native else torch.float32
+
+
+def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
+def tune_process() -> None:
+    """Settings for a process that does nothing but run the model."""
+    torch.set_flush_denormal(True)
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed tensors' memory, or each step pays to fault the same pages in again.
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 2**30)

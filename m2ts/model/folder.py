@@ -1,0 +1,124 @@
+"""A trained model on disk: JSON and safetensors, with all it needs to run offline."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from hashlib import file_digest
+from pathlib import Path
+from typing import Any, Self, get_type_hints
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from m2ts.errors import M2TSError
+from m2ts.features.vocabulary import Vocabularies
+from m2ts.model.network import M2TS, Sizes
+from m2ts.params import (
+    EmbedParams,
+    ModelParams,
+    MsaParams,
+    ParseParams,
+    RetrievalParams,
+    Section,
+    SubtokenParams,
+)
+from m2ts.store import read_json, write_json
+
+FORMAT = 1
+CONFIG, WEIGHTS, VOCABULARY, BERT = "config.json", "model.safetensors", "vocabulary.json", "bert"
+RETRIEVAL = "retrieval"  # the training summaries and their index; a model also runs without
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The params that say how a model reads a function and what it computes."""
+
+    subtokens: SubtokenParams
+    parse: ParseParams
+    embed: EmbedParams
+    retrieval: RetrievalParams
+    msa: MsaParams
+    model: ModelParams
+
+    @classmethod
+    def of(cls, params: dict[str, Any]) -> Self:
+        return cls(**{name: kind.of(params) for name, kind in get_type_hints(cls).items()})
+
+    def as_dict(self) -> dict[str, dict[str, Any]]:
+        sections: dict[str, Section] = vars(self)
+        return {name: section.model_dump() for name, section in sections.items()}
+
+    def build(self, vocabularies: Vocabularies, bert: Path) -> M2TS:
+        node_width = read_json(bert / CONFIG)["hidden_size"]
+        sizes = Sizes(len(vocabularies.code), len(vocabularies.summary), node_width)
+        return M2TS(self.model, self.msa, sizes, has_hints=self.retrieval.neighbours > 0)
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    recipe: Recipe
+    vocabularies: Vocabularies
+    languages: list[str]
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not (path / CONFIG).is_file():
+            raise M2TSError(
+                f"{path} is not a model folder: it has no {CONFIG}; `dvc repro` trains one"
+            )
+        try:
+            config = read_json(path / CONFIG)
+            if config["format"] > FORMAT:
+                raise M2TSError(
+                    f"{path} has model format {config['format']}, and this release reads up to "
+                    f"{FORMAT}; upgrade m2ts"
+                )
+            for name, checksum in config["sha256"].items():
+                if not (path / name).is_file() or _checksum(path / name) != checksum:
+                    raise M2TSError(f"{path} is damaged: {name} is missing or has changed")
+            vocabularies = Vocabularies.read(path / VOCABULARY)
+            return cls(path, Recipe.of(config["params"]), vocabularies, config["languages"])
+        except (
+            json.JSONDecodeError,
+            UnicodeDecodeError,
+            AttributeError,
+            KeyError,
+            TypeError,
+        ) as error:
+            raise M2TSError(f"{path} is damaged: {CONFIG} cannot be read ({error!r})") from error
+
+    def write(self, weights: dict[str, Tensor], bert: Path, retrieval: Path | None) -> None:
+        """The config goes last, so that a folder that has one is whole."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        (self.path / CONFIG).unlink(missing_ok=True)
+        names = [WEIGHTS, VOCABULARY]
+        for name, source in ((BERT, bert), (RETRIEVAL, retrieval)):
+            shutil.rmtree(self.path / name, ignore_errors=True)
+            (self.path / name).mkdir()
+            for file in sorted(source.iterdir()) if source else ():
+                names.append(f"{name}/{file.name}")
+                shutil.copyfile(file, self.path / names[-1])
+        self.vocabularies.write(self.path / VOCABULARY)
+        save_file(weights, self.path / WEIGHTS)
+        config = {
+            "format": FORMAT,
+            "languages": self.languages,
+            "params": self.recipe.as_dict(),
+            "sha256": {name: _checksum(self.path / name) for name in names},
+        }
+        write_json(self.path / CONFIG, config)
+
+    def load(self, device: torch.device, dtype: torch.dtype) -> M2TS:
+        model = self.recipe.build(self.vocabularies, self.path / BERT)
+        try:
+            model.load_state_dict(load_file(self.path / WEIGHTS))
+        except RuntimeError as error:
+            raise M2TSError(f"{self.path} is damaged: its weights do not fit {CONFIG}") from error
+        return model.to(device, dtype).eval()
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,112 @@
+"""The whole of Figure 2."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from m2ts.features.batch import Batch
+from m2ts.features.packing import MASKED, Packing
+from m2ts.features.vocabulary import PAD, UNK
+from m2ts.model.attention import Memory
+from m2ts.model.decoder import Cache, CombinedDecoder
+from m2ts.model.encoder import Encoder
+from m2ts.model.fusion import ACF
+from m2ts.model.gru import GRUCache, GRUDecoder
+from m2ts.model.hints import HintEncoder
+from m2ts.model.layers import Dropout, with_positions
+from m2ts.model.msa import MSA
+from m2ts.model.pointer import Pointer, preceding
+from m2ts.params import ModelParams, MsaParams
+
+
+@dataclass(frozen=True)
+class Sizes:
+    code_vocabulary: int
+    summary_vocabulary: int
+    node_width: int
+
+
+class M2TS(nn.Module):
+    def __init__(self, params: ModelParams, msa: MsaParams, sizes: Sizes, has_hints: bool) -> None:
+        super().__init__()
+        width, is_combined = params.d_model, params.decoder == "combined"
+        self.params, self.sizes = params, sizes
+        self.dropout = Dropout(params.dropout)
+        self.code_embedding = nn.Embedding(sizes.code_vocabulary, width)
+        self.summary_embedding = nn.Embedding(sizes.summary_vocabulary, width)
+        self.code_encoder = Encoder(params, self.dropout, relative=params.relative_positions > 0)
+        if params.ast:
+            self.msa = MSA(msa, sizes.node_width, width)
+            self.ast_encoder = Encoder(params, self.dropout)
+            self.acf = ACF(width) if is_combined else None
+        self.hint_encoder = HintEncoder(params, self.dropout) if has_hints else None
+        decoder = CombinedDecoder if is_combined else GRUDecoder
+        self.decoder = decoder(params, self.dropout, memories=1 + params.ast + has_hints)
+        self.output = (
+            None if params.tied else nn.Linear(width, sizes.summary_vocabulary, bias=False)
+        )
+        self.pointer = Pointer(width, has_hints) if params.copying else None
+        for embedding in (self.code_embedding, self.summary_embedding):
+            nn.init.normal_(embedding.weight, std=width**-0.5)
+
+    def encode(self, batch: Batch) -> list[Memory]:
+        """M, then F' if the model reads trees, then any hints."""
+        packing = batch.code.packing
+        tokens = self.code_embedding(packing.pack(batch.code.ids)) * self.params.d_model**0.5
+        if self.params.tied:
+            tokens = tokens + self.embed(batch.code.words, packing)
+        memories = [code := self.code_encoder(tokens, packing)]
+        if batch.trees:
+            z = self.msa(batch.trees)
+            ast = self.ast_encoder(z, batch.trees.packing)
+            memories.append(self.acf(z, ast, code) if self.acf else ast)
+        if self.hint_encoder and (hints := batch.hints):
+            memories.append(self.hint_encoder(self.embed(hints.words, hints.packing), hints))
+        return memories
+
+    def embed(self, words: Tensor, packing: Packing) -> Tensor:
+        return self.summary_embedding(self.known(packing.pack(words))) * self.params.d_model**0.5
+
+    def decode(
+        self,
+        words: Tensor,
+        positions: Tensor,
+        length: int,
+        packing: Packing,
+        cache: Cache | GRUCache,
+    ) -> Tensor:
+        """The states [N, d_model] that follow words [B, T], whose positions are below `length`."""
+        x = with_positions(self.embed(words, packing), positions, length)
+        return self.decoder(self.dropout(x), packing, cache)
+
+    def logits(self, hidden: Tensor) -> Tensor:
+        return hidden @ (self.output or self.summary_embedding).weight.T
+
+    def known(self, words: Tensor) -> Tensor:
+        return words.where(words < self.sizes.summary_vocabulary, UNK)
+
+    def forward(self, batch: Batch, smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
+        """The loss to minimise, and Eq. 10's, each summed over the batch."""
+        assert batch.summaries is not None
+        packing, inputs, targets = batch.summaries
+        self.dropout.redraw()
+        memories = self.encode(batch)
+        cache = self.decoder.start(memories)
+        hidden = self.decode(inputs, packing.positions, packing.width, packing, cache)
+        exact = torch.promote_types(hidden.dtype, torch.float32)
+        vocabulary = self.logits(hidden).log_softmax(-1, dtype=exact)  # [N, V]
+        words = packing.pack(targets)
+        log_p = vocabulary.gather(1, self.known(words)[:, None]).squeeze(1)
+        if self.pointer:
+            source = self.pointer.read(batch, memories)
+            written = preceding(inputs, PAD)[:, 1:]
+            choices = self.pointer(hidden, packing, written, source).log_softmax(-1)
+            is_copy = source.words[packing.owners] == words[:, None]  # [N, S]
+            # A word that can be copied earns nothing by being called unknown.
+            must_copy = is_copy.any(1) & (words >= self.sizes.summary_vocabulary)
+            ways = torch.cat([log_p.masked_fill(must_copy, MASKED)[:, None], MASKED * ~is_copy], 1)
+            log_p = (choices + ways).logsumexp(1)
+        smoothed = torch.lerp(log_p, vocabulary.mean(1), smoothing) if smoothing else log_p
+        is_real = packing.pack(packing.mask)
+        return -(smoothed * is_real).sum(), -(log_p.detach() * is_real).sum()

@@ -1,0 +1,37 @@
+"""Named sets of params. Each is `quick`, changed by the values in its own file."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from m2ts.errors import M2TSError
+from m2ts.params import read_yaml
+
+FOLDER = Path(__file__).parent
+
+
+def preset(name: str) -> dict[str, dict[str, Any]]:
+    names = sorted(path.stem for path in FOLDER.glob("*.yaml"))
+    if name not in names:
+        raise M2TSError(f"there is no preset {name!r}; choose from {', '.join(names)}")
+    changes, quick = read_yaml(FOLDER / f"{name}.yaml"), read_yaml(FOLDER / "quick.yaml")
+    return {section: values | changes.get(section, {}) for section, values in quick.items()}
+
+
+def write_params(path: Path, changes: dict[str, dict[str, Any]]) -> None:
+    """Set values in a params file, keeping its comments and everything else."""
+    read_yaml(path)  # for its errors
+    yaml = YAML()
+    yaml.width = 1000
+    yaml.representer.add_representer(type(None), _null)
+    params = yaml.load(path)
+    for section, values in changes.items():
+        params.setdefault(section, {}).update(values)
+    partial = path.with_suffix(".partial")
+    yaml.dump(params, partial)
+    partial.replace(path)
+
+
+def _null(representer: Any, _: None) -> Any:
+    return representer.represent_scalar("tag:yaml.org,2002:null", "null")

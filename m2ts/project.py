@@ -1,0 +1,56 @@
+"""Starting a new project."""
+
+import shutil
+from pathlib import Path
+
+from m2ts.errors import M2TSError
+from m2ts.presets import preset, write_params
+from m2ts.tools import dvc, git
+
+LIBRARY = Path(__file__).parent
+# A wheel carries the template inside the package; a checkout is the template.
+TEMPLATE = LIBRARY / "template" if (LIBRARY / "template").is_dir() else LIBRARY.parent
+FILES = (
+    "dvc.yaml",
+    "params.yaml",
+    "packages.txt",
+    "requirements.txt",
+    ".dvcignore",
+    ".gitattributes",
+    ".gitignore",
+)
+DEFAULTS = {
+    "data": {"path": "packages.txt", "also": {}, "columns": {}},
+    "devices": {"processes": 1, "hosts": 1, "rendezvous": None},
+}
+
+
+def init_project(folder: Path, data: str | None, preset_name: str) -> None:
+    """Create a git and DVC project with its own copy of the code, which experiments then track."""
+    params = preset(preset_name) | DEFAULTS
+    if data and "://" not in data:
+        if not Path(data).exists():
+            raise M2TSError(f"{data} does not exist")
+        if folder.resolve().is_relative_to(Path(data).resolve()):
+            raise M2TSError(f"{folder} is inside the data, {data}; put the project beside it")
+        data = str(Path(data).resolve())
+    params["data"] = params["data"] | ({"path": data} if data else {})
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise M2TSError(f"{folder} is not empty; nothing was written")
+
+    folder.mkdir(parents=True, exist_ok=True)
+    leave_out = shutil.ignore_patterns("__pycache__", "template")
+    shutil.copytree(LIBRARY, folder / "m2ts", ignore=leave_out)
+    shutil.copytree(TEMPLATE / "stages", folder / "stages", ignore=leave_out)
+    for name in FILES:
+        shutil.copyfile(TEMPLATE / name, folder / name)
+    write_params(folder / "params.yaml", params)
+    git("init", "--initial-branch=main", cwd=folder)
+    # DVC's experiments are commits too, so a project needs an author even if git has none.
+    for key, fallback in (("user.name", "m2ts"), ("user.email", "m2ts@localhost")):
+        if not git("config", "--default=", key, cwd=folder).strip():
+            git("config", key, fallback, cwd=folder)
+    dvc("init", "--quiet", cwd=folder)
+    dvc("config", "core.analytics", "false", cwd=folder)
+    git("add", "--all", cwd=folder)
+    git("commit", "--message", f"Start an M2TS project with the {preset_name} preset", cwd=folder)

@@ -1,0 +1,86 @@
+"""The report's views of one test set: scores by band, the data audit and the examples."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from m2ts.experiments.runs import Run
+from m2ts.experiments.tables import Table
+from m2ts.features.trees import parse_tree
+from m2ts.params import ParseParams
+from m2ts.scoring.metrics import METRICS, measure
+from m2ts.syntax.subtokens import subtokens
+
+MOST_EXAMPLES = 2000
+LENGTH_BANDS = [0, 25, 50, 100, 200, np.inf]
+SIMILARITY_BANDS = [0, 0.2, 0.4, 0.6, 0.8, np.inf]
+
+Systems = Mapping[str, list[str]]  # each one's summaries, in the order of the run's test rows
+
+
+def band_tables(run: Run, systems: Systems) -> Iterator[Table]:
+    results = run.results
+    counts = measure(list(systems.values()), results["reference"].tolist(), with_meteor=False)
+    views = {
+        "length": (
+            "code length in subtokens",
+            results["code"].map(subtokens).map(len),
+            LENGTH_BANDS,
+        ),
+        "similarity": (
+            "cosine with the nearest training function",
+            results["similarity"],
+            SIMILARITY_BANDS,
+        ),
+    }
+    for name, (meaning, values, edges) in views.items():
+        bands = results.groupby(pd.cut(values, edges, right=False), observed=True).indices
+        header = [
+            f"{band.left:g} to {band.right:g} ({len(rows):,} rows)".replace(" to inf", "+")
+            for band, rows in bands.items()
+        ]
+        for key in ("bleu", "rouge_l"):
+            metric = METRICS[key]
+            rows = [
+                [
+                    system,
+                    *(
+                        metric.format(float(metric.score(own[key][band].sum(0))))
+                        for band in bands.values()
+                    ),
+                ]
+                for system, own in zip(systems, counts, strict=True)
+            ]
+            yield Table(f"{key}-by-{name}", f"{metric.title} by {meaning}", ["", *header], rows)
+
+
+def audit_table(run: Run) -> Table:
+    [flat] = pd.json_normalize(run.audit, sep=": ").to_dict("records")
+    rows = [
+        [key.replace("_", " "), f"{v:,}" if isinstance(v, int) else str(v)]
+        for key, v in flat.items()
+    ]
+    return Table("data", "What became of the rows", ["", ""], rows, text_columns=2)
+
+
+def examples(run: Run, systems: Systems) -> list[dict[str, Any]]:
+    """An even sample of the test rows, each with its tree and each system's summary."""
+    params = ParseParams.of(run.params)
+    step = -(-len(run.results) // MOST_EXAMPLES)
+    found = []
+    for row, result in run.results.iloc[::step].to_dict("index").items():
+        tree = parse_tree(result["code"], result["language"], params)
+        found.append(
+            {name: result[name] for name in ("id", "name", "code", "reference")}
+            | {"summaries": [texts[row] for texts in systems.values()]}
+            | {"labels": tree.labels, "parents": tree.parents}
+        )
+    return found
+
+
+def examples_table(found: list[dict[str, Any]], systems: Systems) -> Table:
+    header = ["id", "code", "reference", *systems]
+    rows = [[row["id"], row["code"], row["reference"], *row["summaries"]] for row in found]
+    return Table("examples", "Examples", header, rows, text_columns=len(header))

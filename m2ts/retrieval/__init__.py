@@ -1,0 +1,1 @@
+"""Looking up the training functions that are most like a given one."""

@@ -1,0 +1,1 @@
+"""The metrics, the floors they are read against, and their significance."""

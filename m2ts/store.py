@@ -1,0 +1,50 @@
+"""The pipeline's files: Parquet, streamed a chunk at a time, and JSON."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+CHUNK_ROWS = 2048
+
+
+def read_batches(path: Path, *columns: str) -> Iterator[pa.RecordBatch]:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        yield from file.iter_batches(CHUNK_ROWS, columns=columns or None, use_threads=False)
+
+
+def read_columns(path: Path, *columns: str) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        return file.read(columns or None)
+
+
+def count_rows(path: Path) -> int:
+    return pq.read_metadata(path).num_rows
+
+
+def write_batches(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with pq.ParquetWriter(path, schema, write_statistics=False) as writer:
+        for batch in batches:
+            writer.write(batch)
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    write_batches(path, table.schema, [table])
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_lines(path, [json.dumps(value, indent=2, ensure_ascii=False)])
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)

@@ -1,0 +1,133 @@
+"""A trained model, pointed at any code."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from m2ts.corpus.extract import rows_of
+from m2ts.corpus.rows import Pair, Row
+from m2ts.decoding.predict import SEARCH, predict
+from m2ts.decoding.prose import as_prose
+from m2ts.errors import M2TSError
+from m2ts.features.examples import Examples, Forest
+from m2ts.features.node_vectors import NodeEmbedder
+from m2ts.features.powers import adjacency_powers
+from m2ts.features.tokens import split_code
+from m2ts.features.trees import parse_trees
+from m2ts.features.vocabulary import Lexicon
+from m2ts.hardware import dtype_for, pick_device
+from m2ts.model.folder import BERT, RETRIEVAL, ModelFolder
+from m2ts.parallel import chunked
+from m2ts.params import DecodeParams, Precision, read_yaml
+from m2ts.presets import preset
+from m2ts.ragged import Ragged
+from m2ts.retrieval.hints import HINTS, Retriever, no_hints
+from m2ts.syntax.languages import GRAMMARS
+
+ROWS_AT_ONCE = 2048  # enough to sort into batches of even length
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The summary of one function, or the error that prevented it."""
+
+    text: str | None = None  # as prose
+    words: tuple[str, ...] = ()  # as the model wrote them
+    confidence: float = 0.0  # the geometric mean of the words' probabilities
+    error: str | None = None
+
+    def __str__(self) -> str:
+        return self.text or ""
+
+
+class Summarizer:
+    def __init__(self, folder: ModelFolder, search: DecodeParams) -> None:
+        self.folder, self.search = folder, search
+        device = pick_device()
+        self._model = folder.load(device, dtype_for(search.precision, device))
+        self._embed = NodeEmbedder(folder.path / BERT, folder.recipe.embed)
+
+    @classmethod
+    def load(
+        cls, path: str | PathLike[str] = "build/model", *, precision: Precision | None = None
+    ) -> Self:
+        """Open a model folder. It decodes as its `decode` stage did, unless given a precision."""
+        folder = ModelFolder.open(Path(path))
+        saved = folder.path / SEARCH
+        values = read_yaml(saved) if saved.exists() else preset("quick")
+        search = DecodeParams.of(values)
+        if precision:
+            search = DecodeParams.of({"decode": search.model_dump() | {"precision": precision}})
+        return cls(folder, search)
+
+    @property
+    def languages(self) -> list[str]:
+        return self.folder.languages
+
+    def summarize(self, sources: Iterable[str], language: str | None = None) -> list[Summary]:
+        """A summary for each source, which is the text of one function.
+
+        With no `language`, each source's is told from its text.
+        """
+        if isinstance(sources, str):
+            raise TypeError("sources must be a list of functions, not one string")
+        if language is not None and language.lower() not in GRAMMARS:
+            raise M2TSError(f"language must be java or python, not {language!r}")
+        pairs = (
+            Pair("", "", None, code, language=language and language.lower()) for code in sources
+        )
+        rows = (row for pair in pairs for row in rows_of(pair))
+        return [summary for _, summary in self.summarize_rows(rows)]
+
+    def summarize_rows(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Summary]]:
+        """Each row with its summary, in order, holding only a chunk of them at a time."""
+        for chunk in chunked(rows, ROWS_AT_ONCE, lambda _: 1):
+            errors = [row.error or self._unknown_language(row) for row in chunk]
+            usable = [row for row, error in zip(chunk, errors, strict=True) if not error]
+            summaries = iter(self._summaries(usable) if usable else [])
+            for row, error in zip(chunk, errors, strict=True):
+                yield row, Summary(error=error) if error else next(summaries)
+
+    def _unknown_language(self, row: Row) -> str | None:
+        if row.language in self.languages:
+            return None
+        return f"the model was not trained on {row.language.capitalize()}"
+
+    def _summaries(self, rows: Sequence[Row]) -> list[Summary]:
+        recipe, code = self.folder.recipe, [row.code or "" for row in rows]
+        tokens = split_code(code, recipe.subtokens.max_code)
+        columns = {name: tokens[name] for name in ("code", "identifiers")}
+        if wanted := recipe.retrieval.neighbours:
+            names, outsiders = [row.name or "" for row in rows], np.full(len(rows), -1)
+            retriever = self._retriever
+            found = (
+                retriever.look_up(code, names, wanted, outsiders)
+                if retriever
+                else no_hints(len(rows))
+            )
+            columns |= {name: found[name] for name in HINTS.names}
+        trees = parse_trees(code, [row.language for row in rows], recipe.parse)
+        forest = None
+        if recipe.model.ast:
+            distinct = Lexicon([])
+            labels = Ragged.from_words(trees["labels"], distinct.__getitem__)
+            powers = adjacency_powers(Ragged.from_arrow(trees["parents"]), recipe.msa.scales)
+            forest = Forest(labels, self._embed(list(distinct)), powers)
+        examples = Examples.of([columns], self.folder.vocabularies, forest)
+        predictions = predict(
+            self._model, examples, np.flatnonzero(trees["error"].is_null()), self.search
+        )
+        summaries = [Summary(error=error) for error in trees["error"].to_pylist()]
+        for row, (words, confidence) in predictions.items():
+            summaries[row] = Summary(as_prose(words, code[row]), tuple(words), confidence)
+        return summaries
+
+    @cached_property
+    def _retriever(self) -> Retriever | None:
+        folder = self.folder.path / RETRIEVAL
+        return Retriever.read(folder) if any(folder.glob("*")) else None

@@ -1,0 +1,71 @@
+"""Java, through version 21."""
+
+import re
+
+import tree_sitter_java
+from tree_sitter import Node
+
+from m2ts.syntax.grammar import Grammar, Parse
+
+UNICODE_ESCAPE = re.compile(r"(?<!\\)\\u+([0-9a-fA-F]{4})")
+
+
+class Java(Grammar):
+    name = "java"
+    tree_sitter = tree_sitter_java.language()
+    patterns = """
+        [(method_declaration) (constructor_declaration) (compact_constructor_declaration)] @function
+        [(line_comment) (block_comment)] @hidden
+    """
+    header = re.compile(
+        rb"""^(?P<indent>[ \t]*+)
+        (?:(?!(?:new|return|else|throw|record)\b)[\w$@<>\[\],.?&]++[ \t]++){0,20}
+        (?!(?:if|for|while|switch|catch|try|synchronized)\b)(?P<name>[\w$]++)[ \t]*+
+        \((?:[^;{}()]|\([^;()]{0,200}\)){0,2000}+\)\s*+(?:throws[\w\s,.]{1,500}+)?\{""",
+        re.MULTILINE | re.VERBOSE,
+    )
+    wrapper = (b"class _ {", b"\n}")
+    respellings = (
+        # Tokenised corpora write `>>` as `> >`.
+        (rb">(?: >)+=?", lambda shift: shift[0].replace(b" ", b"").ljust(len(shift[0]))),
+        # A Unicode escape may stand inside a name, but is left alone as a character literal.
+        (rb"(?<![\\'])\\(?=u+[0-9a-fA-F]{4})", b"_"),
+        # A record pattern's type may be qualified, as in `case Shape.Dot(int x)`.
+        (
+            rb"(?<=[A-Za-z0-9])\.(?=(?:[A-Z]\w*\.)*[A-Z]\w*\s*\()",
+            b"_",
+        ),
+        # A package may be called `module`.
+        (rb"\bmodule(?=\s*\.)", b"name__"),
+        # An annotation may stand before the dots of a variable-arity parameter.
+        (rb"@[\w.]+\s*(?=\.\.\.)", lambda annotation: b" " * len(annotation[0])),
+    )
+    literals = frozenset({"string_literal", "character_literal"})
+    operators = frozenset(
+        {
+            "assignment_expression",
+            "binary_expression",
+            "modifiers",
+            "unary_expression",
+            "update_expression",
+        }
+    )
+
+    def unescape(self, text: str) -> str:
+        def letter(escape: re.Match[str]) -> str:
+            character = chr(int(escape[1], 16))
+            return character if character.isidentifier() or character.isdecimal() else escape[0]
+
+        return UNICODE_ESCAPE.sub(letter, text) if "\\u" in text else text
+
+    def doc(self, function: Node, parse: Parse) -> str | None:
+        comments = []
+        before = function.prev_sibling
+        while before is not None and before.is_extra and not before.is_error:
+            comments.append(before)
+            before = before.prev_sibling
+        # People also put Javadoc below the annotations.
+        for part in function.children[:2]:
+            comments += part.children if part.type == "modifiers" else [part]
+        texts = (parse.text(node) for node in comments if node.type == "block_comment")
+        return next((text for text in texts if text.startswith("/**") and text != "/**/"), None)

@@ -1,0 +1,93 @@
+"""Python 2 and 3."""
+
+import ast
+import re
+import warnings
+
+import tree_sitter_python
+from tree_sitter import Node
+
+from m2ts.syntax.grammar import Grammar, Parse
+
+TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+\s*\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
+
+
+def _comma(equals: re.Match[bytes]) -> bytes:
+    return b",".ljust(len(equals[0]))
+
+
+def statements(block: Node) -> list[Node]:
+    return [child for child in block.named_children if not child.is_extra]
+
+
+def _string_of(statement: Node) -> Node | None:
+    """The string that makes up the whole of a statement, if one does."""
+    node = statement
+    while node.type in ("expression_statement", "parenthesized_expression"):
+        node, *others = statements(node)
+        if others:
+            return None
+    return node if node.type in ("string", "concatenated_string") else None
+
+
+class Python(Grammar):
+    name = "python"
+    tree_sitter = tree_sitter_python.language()
+    patterns = """
+        (function_definition) @function
+        (comment) @hidden
+        (expression_statement . [
+            (string)
+            (concatenated_string)
+            (parenthesized_expression [(string) (concatenated_string)])
+        ] .) @hidden
+    """
+    header = re.compile(
+        rb"^(?P<indent>[ \t]*+)(?:async[ \t]+)?def[ \t]+(?P<name>[\w\x80-\xff]+)[ \t]*[(\[:]",
+        re.MULTILINE,
+    )
+    respellings = (
+        # Type parameters have had defaults since 3.13.
+        (TYPE_PARAMETERS, lambda parameters: re.sub(rb"=\s?\*|=", _comma, parameters[0])),
+        # `async` and `await` were plain names until 3.7.
+        (rb"\b(?:async\b(?!\s+(?:def|for|with)\b)|await\b(?=\s*[=,.:)]))", b"name_"),
+        # Python 2's `exec` statement takes any expression.
+        (rb"(?m)(?:(?<=^)|(?<=[ \t]))exec (?![=(])", b"_ =  "),
+    )
+    literals = frozenset({"string"})
+    operators = frozenset(
+        {
+            "augmented_assignment",
+            "binary_operator",
+            "boolean_operator",
+            "comparison_operator",
+            "unary_operator",
+        }
+    )
+
+    def doc(self, function: Node, parse: Parse) -> str | None:
+        body = function.child_by_field_name("body")
+        first = statements(body)[:1] if body else []
+        if not first or (string := _string_of(first[0])) is None:
+            return None
+        literal = parse.text(string)
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of escapes such as "\d"
+                value = ast.literal_eval(f"({literal})")
+        except (SyntaxError, ValueError):  # an f-string, or one of Python 2's ur"" strings
+            return literal.lstrip("fFuUrR").strip("'\"")
+        encoded = value if isinstance(value, bytes) else value.encode(errors="replace")
+        return encoded.decode(errors="replace")
+
+    def whole(self, function: Node) -> Node:
+        parent = function.parent
+        return parent if parent and parent.type == "decorated_definition" else function
+
+    def stand_in(self, hidden: Node) -> bytes:
+        if hidden.type == "comment" or hidden.parent is None:
+            return b""
+        following = hidden.next_sibling
+        if following is not None and following.type == ";":
+            return b"pass"
+        body = statements(hidden.parent)
+        return b"pass" if hidden == body[0] and all(map(_string_of, body)) else b""

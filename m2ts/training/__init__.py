@@ -1,0 +1,1 @@
+"""Fitting a model, on one device or many, safely across interruptions."""

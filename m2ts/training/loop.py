@@ -1,0 +1,109 @@
+"""Epochs, early stopping and checkpoints."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from m2ts.console import progress, say
+from m2ts.errors import M2TSError
+from m2ts.training.checkpoints import Checkpoints
+from m2ts.training.optimizer import learning_rate
+from m2ts.training.sampler import epoch_batches
+from m2ts.training.trainer import Trainer
+
+# Reading the loss makes a GPU wait, so there it is read only now and then.
+STEPS_BETWEEN_CHECKS = {"cpu": 1, "cuda": 50}
+
+
+@dataclass
+class Run:
+    """With the optimiser's state, all that a run needs to carry on.
+
+    The schedule, the sampler and the random numbers are functions of `step`.
+    """
+
+    step: int = 0
+    loss: Tensor = field(default_factory=lambda: torch.zeros((), dtype=torch.float64))
+    words: int = 0  # that `loss` sums over, since the last validation
+    curve: list[dict[str, float]] = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+    @property
+    def epochs_since_best(self) -> int:
+        losses = [point["valid_loss"] for point in self.curve]
+        return len(losses) - 1 - losses.index(min(losses)) if losses else 0
+
+
+def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Checkpoints) -> Run:
+    params, team = trainer.params, trainer.team
+    per_epoch = math.ceil(len(train) / params.batch_size)
+    steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
+    run = _resume(trainer, checkpoints)
+    while run.step < steps and run.epochs_since_best < params.patience:
+        epoch, done = divmod(run.step, per_epoch)
+        batches = epoch_batches(trainer.examples, train, params.batch_size, params.seed, epoch)
+        batches = batches[: steps - epoch * per_epoch]
+        began = time.perf_counter()
+        with progress(f"Epoch {epoch + 1}", len(batches), done) as advance:
+            for rows in batches[done:]:
+                if run.step % STEPS_BETWEEN_CHECKS[team.device.type] == 0:
+                    _check(run, trainer, checkpoints)
+                loss = trainer.update(rows, run.step, learning_rate(params, run.step, steps))
+                run.loss = run.loss.to(team.device) + team.total(loss)
+                run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)
+                advance(1)
+        rate = sum(map(len, batches[done:])) / (time.perf_counter() - began)
+        _validate(run, trainer, valid)
+        if team.writes:
+            losses = "train loss {train_loss:.3f}, valid loss {valid_loss:.3f}".format(
+                **run.curve[-1]
+            )
+            say(f"epoch {epoch + 1}: {losses}, {rate:,.1f} pairs/s")
+    return run
+
+
+def _resume(trainer: Trainer, checkpoints: Checkpoints) -> Run:
+    saved = checkpoints.load()
+    if trainer.team.size > 1:  # hosts may have been killed at different checkpoints
+        steps = trainer.team.gather(saved["run"]["step"] if saved else 0)
+        saved = trainer.team.gather(saved if trainer.team.rank == np.argmax(steps) else None)[
+            np.argmax(steps)
+        ]
+    if saved is None:
+        return Run()
+    trainer.optimizer.load_state_dict(saved["optimizer"])
+    if trainer.team.writes:
+        say(f"carrying on from step {saved['run']['step']}")
+    return Run(**saved["run"])
+
+
+def _check(run: Run, trainer: Trainer, checkpoints: Checkpoints) -> None:
+    is_due = trainer.team.writes and checkpoints.is_due()
+    if not run.loss.isfinite() or (is_due and not trainer.optimizer.is_finite()):
+        raise _diverged(run)
+    if is_due:
+        checkpoints.save({"run": vars(run), "optimizer": trainer.optimizer.state_dict()})
+
+
+def _validate(run: Run, trainer: Trainer, valid: np.ndarray) -> None:
+    losses = {
+        "train_loss": float(run.loss) / run.words,
+        "valid_loss": trainer.validation_loss(valid),
+    }
+    if not all(map(math.isfinite, losses.values())):
+        raise _diverged(run)
+    run.curve.append({"step": run.step} | {name: round(loss, 4) for name, loss in losses.items()})
+    run.loss, run.words = torch.zeros_like(run.loss), 0
+    if run.epochs_since_best == 0:
+        run.best = {name: w.to("cpu", copy=True) for name, w in trainer.optimizer.weights.items()}
+
+
+def _diverged(run: Run) -> M2TSError:
+    return M2TSError(
+        f"the loss is not finite by step {run.step}: lower train.learning_rate, or set "
+        "train.clip or train.warmup; the last good checkpoint is intact"
+    )

@@ -1,0 +1,77 @@
+"""Updating a model that may compute in bfloat16, through float32 master weights."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from m2ts.params import TrainParams
+
+
+def learning_rate(params: TrainParams, step: int, steps: int) -> float:
+    """The rate of update number `step`, counting from 0, out of `steps`."""
+    warmup = min(params.warmup, steps // 2)
+    if step < warmup:
+        return params.learning_rate * (step + 1) / warmup
+    remaining = (steps - step) / (steps - warmup) if params.schedule == "linear" else 1.0
+    return params.learning_rate * remaining
+
+
+class Optimizer:
+    def __init__(self, model: nn.Module, params: TrainParams, dtype: torch.dtype) -> None:
+        """Take a float32 model, keep its weights as the masters, and leave it in `dtype`."""
+        self.clip = params.clip
+        self.weights = {name: weight.detach() for name, weight in model.named_parameters()}
+        self._masters = list(self.weights.values())
+        self._working: list[Tensor] = list(model.to(dtype).parameters())
+        self._has_copies = dtype != torch.float32
+        self._gradients = [torch.zeros_like(master) for master in self._masters]
+        self._has_gradients = False
+        for master, gradient in zip(self._masters, self._gradients, strict=True):
+            master.grad = gradient
+        groups = [
+            {
+                "params": [m for m in self._masters if m.ndim > 1],
+                "weight_decay": params.weight_decay,
+            },
+            {"params": [m for m in self._masters if m.ndim == 1], "weight_decay": 0.0},
+        ]
+        self._rule = (
+            torch.optim.SGD(groups, momentum=params.momentum, fused=True)
+            if params.optimizer == "sgd"
+            else torch.optim.AdamW(groups, betas=(params.momentum, 0.98), fused=True)
+        )
+
+    def collect(self) -> None:
+        """Add the model's gradients to those of the coming update, in float32."""
+        merge = torch._foreach_add_ if self._has_gradients else torch._foreach_copy_
+        merge(self._gradients, [weight.grad for weight in self._working])
+        self._has_gradients = True
+        for weight in self._working:
+            weight.grad = None
+
+    def step(self, rate: float) -> None:
+        if self.clip:
+            nn.utils.clip_grad_norm_(self._masters, self.clip, foreach=True)
+        for group in self._rule.param_groups:
+            group["lr"] = rate
+        self._rule.step()
+        self._has_gradients = False
+        self._publish()
+
+    def is_finite(self) -> bool:
+        return bool(nn.utils.get_total_norm(self._masters, foreach=True).isfinite())
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"weights": self.weights, "rule": self._rule.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for name, master in self.weights.items():
+            master.copy_(state["weights"][name])
+        self._rule.load_state_dict(state["rule"])
+        self._publish()
+
+    @torch.no_grad()
+    def _publish(self) -> None:
+        if self._has_copies:
+            torch._foreach_copy_(self._working, self._masters)

@@ -1,0 +1,20 @@
+"""The order of the training rows, which depends on nothing but the seed and the epoch."""
+
+import numpy as np
+
+from m2ts.features.examples import Examples
+
+POOL_BATCHES = 50  # sorted together: enough for even lengths, few enough to keep batches random
+
+
+def cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return np.split(rows, range(size, len(rows), size))
+
+
+def epoch_batches(
+    examples: Examples, rows: np.ndarray, size: int, seed: int, epoch: int
+) -> list[np.ndarray]:
+    random = np.random.default_rng([seed, epoch])
+    pools = cut(random.permutation(rows), size * POOL_BATCHES)
+    batches = [batch for pool in pools for batch in cut(examples.by_length(pool), size)]
+    return [batches[index] for index in random.permutation(len(batches))]

@@ -1,0 +1,44 @@
+"""The model that training starts from: a new one, or one to fine-tune."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from m2ts.errors import M2TSError
+from m2ts.features.prepared import Features
+from m2ts.features.vocabulary import Vocabularies
+from m2ts.model.folder import BERT, ModelFolder, Recipe
+from m2ts.model.network import M2TS
+from m2ts.params import TrainParams
+from m2ts.store import read_columns
+
+# Params that the weights do not depend on.
+FREE_TO_CHANGE = ("subtokens.", "parse.max_nodes", "embed.precision", "model.dropout")
+
+
+def starting_point(
+    features: Features, recipe: Recipe, params: TrainParams, out: Path
+) -> tuple[ModelFolder, M2TS]:
+    """The folder that is to be written, and its model in float32."""
+    languages = set(
+        read_columns(features.tokens, "language")["language"]
+        .take(features.rows("train"))
+        .unique()
+        .to_pylist()
+    )
+    torch.manual_seed(params.seed)
+    if params.init_from is None:
+        vocabularies = Vocabularies.read(features.subtokens / "vocabulary.json")
+        folder = ModelFolder(out, recipe, vocabularies, sorted(languages))
+        return folder, recipe.build(vocabularies, features.nodes / BERT)
+    if Path(params.init_from).resolve() == out.resolve():
+        raise M2TSError(f"train.init_from is {out}, which training replaces; name a copy of it")
+    base = replace(origin := ModelFolder.open(Path(params.init_from)), recipe=recipe)
+    for section, values in origin.recipe.as_dict().items():
+        for key, value in values.items():
+            is_free = f"{section}.{key}".startswith(FREE_TO_CHANGE)
+            if not is_free and value != recipe.as_dict()[section][key]:
+                raise M2TSError(f"{section}.{key} must be {value}, as in train.init_from's model")
+    folder = replace(base, path=out, languages=sorted(languages.union(base.languages)))
+    return folder, base.load(torch.device("cpu"), torch.float32)

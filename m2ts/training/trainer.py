@@ -1,0 +1,65 @@
+"""One update, and the validation loss."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from m2ts.features.batch import Batch
+from m2ts.features.examples import Examples
+from m2ts.hardware import dtype_for
+from m2ts.model.network import M2TS
+from m2ts.params import TrainParams
+from m2ts.team import Team
+from m2ts.training.optimizer import Optimizer
+from m2ts.training.sampler import cut
+
+# Some rows train without their neighbours, so that a model exported without them still works.
+UNHINTED_ONE_IN = 8
+
+
+class Trainer:
+    def __init__(
+        self, model: M2TS, examples: Examples, params: TrainParams, max_summary: int, team: Team
+    ) -> None:
+        self.model, self.examples, self.params, self.team = model, examples, params, team
+        self.max_summary, self.dtype = max_summary, dtype_for(params.precision, team.device)
+        self.optimizer = Optimizer(model.to(team.device), params, self.dtype)
+        self._shared = nn.parallel.DistributedDataParallel(model) if team.size > 1 else model
+
+    def update(self, rows: np.ndarray, step: int, rate: float) -> Tensor:
+        """Learn from one global batch. Return this process's part of its summed loss."""
+        team, pieces = self.team, self.team.size * self.params.accumulate
+        # Seeding each step makes the step number the whole of the random state.
+        torch.manual_seed(
+            np.random.SeedSequence([self.params.seed, step, team.rank]).generate_state(1)[0]
+        )
+        self.model.train()
+        total = torch.zeros((), device=team.device)
+        for piece in np.array_split(rows, pieces)[team.rank :: team.size]:
+            # With nothing left to do, a process must still join the others' all-reduce.
+            share = team.size / len(rows) if len(piece) else 0.0
+            batch = self._batch(piece if len(piece) else rows[:1], step)
+            loss, plain_loss = self._shared(batch, self.params.label_smoothing)
+            (loss * share).backward()  # Eq. 10
+            self.optimizer.collect()
+            total += plain_loss * bool(len(piece))
+        self.optimizer.step(rate)
+        return total
+
+    @torch.no_grad()
+    def validation_loss(self, rows: np.ndarray) -> float:
+        """The mean over words."""
+        self.model.eval()
+        total = torch.zeros((), device=self.team.device)
+        size = -(-self.params.batch_size // (self.team.size * self.params.accumulate))
+        for part in cut(self.examples.by_length(rows), size)[self.team.rank :: self.team.size]:
+            total += self.model(self._batch(part))[1]
+        return float(self.team.total(total)) / self.words_in(rows)
+
+    def words_in(self, rows: np.ndarray) -> int:
+        lengths = self.examples.columns["summary"].lengths_of(rows)
+        return int(np.minimum(lengths, self.max_summary).sum()) + len(rows)
+
+    def _batch(self, rows: np.ndarray, step: int | None = None) -> Batch:
+        unhinted = None if step is None else (rows + step) % UNHINTED_ONE_IN == 0
+        return self.examples.batch(rows, self.team.device, self.dtype, self.max_summary, unhinted)

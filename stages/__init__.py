@@ -1,0 +1,1 @@
+"""One command for each stage of dvc.yaml."""

@@ -1,0 +1,34 @@
+"""Summarise the test split."""
+
+from pathlib import Path
+
+from m2ts.console import progress, run_stage
+from m2ts.decoding.predict import SEARCH, predict
+from m2ts.features.prepared import Features
+from m2ts.hardware import dtype_for
+from m2ts.model.folder import ModelFolder
+from m2ts.params import DecodeParams, DeviceParams
+from m2ts.store import read_columns, write_json, write_lines
+from m2ts.team import join_team
+
+
+def main(build: Path, model: Path, out: Path, split: str = "test") -> None:
+    params, features = DecodeParams.read(), Features.under(build)
+    with join_team(DeviceParams.read(), "stages.decode") as team:
+        folder = ModelFolder.open(model)
+        network = folder.load(team.device, dtype_for(params.precision, team.device))
+        examples = features.examples(folder)
+        rows = features.rows(split)
+        share = rows[team.rank :: team.size]
+        with progress("Decoding", len(share)) as advance:
+            found = predict(network, examples, share, params, advance)
+        words = {row: p.words for part in team.gather(found) for row, p in part.items()}
+        if team.writes:
+            ids = read_columns(features.tokens, "id")["id"].take(rows).to_pylist()
+            lines = (f"{key}\t{' '.join(words[row])}" for key, row in zip(ids, rows, strict=True))
+            write_lines(out, lines)
+            write_json(model / SEARCH, {"decode": params.model_dump()})
+
+
+if __name__ == "__main__":
+    run_stage(main)

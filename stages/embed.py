@@ -1,0 +1,19 @@
+"""Give each distinct node label its frozen vector."""
+
+from pathlib import Path
+
+from m2ts.console import run_stage, say
+from m2ts.features.node_vectors import save_bert, write_label_vectors
+from m2ts.hardware import tune_process
+from m2ts.params import EmbedParams
+
+
+def main(trees: Path, out: Path) -> None:
+    tune_process()
+    params = EmbedParams.read()
+    save_bert(params, out / "bert")
+    say(f"embedded {write_label_vectors(trees, params, out):,} node labels")
+
+
+if __name__ == "__main__":
+    run_stage(main)

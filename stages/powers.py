@@ -1,0 +1,15 @@
+"""Compute each tree's normalised adjacency powers."""
+
+from pathlib import Path
+
+from m2ts.console import run_stage
+from m2ts.features.powers import write_powers
+from m2ts.params import ScaleParams
+
+
+def main(trees: Path, out: Path) -> None:
+    write_powers(trees, ScaleParams.read().scales, out)
+
+
+if __name__ == "__main__":
+    run_stage(main)
