@@ -7,7 +7,7 @@ repro: venv
 	.venv/bin/dvc repro
 
 test: venv
-	.venv/bin/pytest --numprocesses 2 --dist worksteal
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
 
 lint: venv
 	.venv/bin/ruff check .

@@ -1,14 +1,17 @@
 # Each stage lists the modules that it imports, so that an edit reruns only what it can affect.
-# tests/test_dvc_yaml.py says what to add when a list falls behind.
+# tests/test_stages.py runs each with nothing but what it declares.
 stages:
   ingest:
     cmd: python -m stages.ingest build/corpus/data.path
-    params: [data.path, data.columns, data.max_rejects]
+    params: [data]
     deps:
       - ${data.path}
       - requirements.txt
+      - stages/__init__.py
       - stages/ingest.py
+      - m2ts/__init__.py
       - m2ts/console.py
+      - m2ts/corpus/__init__.py
       - m2ts/corpus/aligned.py
       - m2ts/corpus/extract.py
       - m2ts/corpus/files.py
@@ -24,6 +27,7 @@ stages:
       - m2ts/parallel.py
       - m2ts/params.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/functions.py
       - m2ts/syntax/grammar.py
       - m2ts/syntax/java.py
@@ -35,11 +39,14 @@ stages:
     foreach: ${data.also}
     do:
       cmd: python -m stages.ingest "build/corpus/${key}" --also "${key}"
-      params: [data.also, data.columns, data.max_rejects]
+      params: [data]
       deps:
         - ${item}
+        - stages/__init__.py
         - stages/ingest.py
+        - m2ts/__init__.py
         - m2ts/console.py
+        - m2ts/corpus/__init__.py
         - m2ts/corpus/aligned.py
         - m2ts/corpus/extract.py
         - m2ts/corpus/files.py
@@ -55,6 +62,7 @@ stages:
         - m2ts/parallel.py
         - m2ts/params.py
         - m2ts/store.py
+        - m2ts/syntax/__init__.py
         - m2ts/syntax/functions.py
         - m2ts/syntax/grammar.py
         - m2ts/syntax/java.py
@@ -68,8 +76,11 @@ stages:
     params: [data, split]
     deps:
       - build/corpus
+      - stages/__init__.py
       - stages/split.py
+      - m2ts/__init__.py
       - m2ts/console.py
+      - m2ts/corpus/__init__.py
       - m2ts/corpus/assign.py
       - m2ts/corpus/duplicates.py
       - m2ts/corpus/ledger.py
@@ -80,6 +91,7 @@ stages:
       - m2ts/params.py
       - m2ts/ragged.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/subtokens.py
     outs: [build/split]
 
@@ -88,15 +100,19 @@ stages:
     params: [subtokens]
     deps:
       - build/split/pairs.parquet
+      - stages/__init__.py
       - stages/subtokens.py
+      - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/tokens.py
       - m2ts/features/vocabulary.py
       - m2ts/parallel.py
       - m2ts/params.py
       - m2ts/ragged.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/subtokens.py
     outs: [build/subtokens]
 
@@ -105,14 +121,19 @@ stages:
     params: [parse, data.max_rejects]
     deps:
       - build/split/pairs.parquet
+      - stages/__init__.py
       - stages/parse.py
+      - m2ts/__init__.py
       - m2ts/console.py
+      - m2ts/corpus/__init__.py
       - m2ts/corpus/ledger.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/trees.py
       - m2ts/parallel.py
       - m2ts/params.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/grammar.py
       - m2ts/syntax/java.py
       - m2ts/syntax/javalang_trees.py
@@ -131,12 +152,16 @@ stages:
       - build/split
       - build/subtokens
       - build/trees.parquet
+      - stages/__init__.py
       - stages/audit.py
+      - m2ts/__init__.py
       - m2ts/console.py
+      - m2ts/corpus/__init__.py
       - m2ts/corpus/audit.py
       - m2ts/corpus/ledger.py
       - m2ts/corpus/rows.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/vocabulary.py
       - m2ts/params.py
       - m2ts/store.py
@@ -149,13 +174,17 @@ stages:
     params: [embed]
     deps:
       - build/trees.parquet
+      - stages/__init__.py
       - stages/embed.py
+      - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/node_vectors.py
       - m2ts/hardware.py
       - m2ts/params.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/subtokens.py
     outs: [build/nodes]
 
@@ -164,9 +193,12 @@ stages:
     params: [msa.scales]
     deps:
       - build/trees.parquet
+      - stages/__init__.py
       - stages/powers.py
+      - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/powers.py
       - m2ts/parallel.py
       - m2ts/params.py
@@ -179,9 +211,12 @@ stages:
     params: [retrieval]
     deps:
       - build/split/pairs.parquet
+      - stages/__init__.py
       - stages/retrieve.py
+      - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/batch.py
       - m2ts/features/packing.py
       - m2ts/features/tokens.py
@@ -190,10 +225,12 @@ stages:
       - m2ts/parallel.py
       - m2ts/params.py
       - m2ts/ragged.py
+      - m2ts/retrieval/__init__.py
       - m2ts/retrieval/hints.py
       - m2ts/retrieval/index.py
       - m2ts/retrieval/neighbours.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/subtokens.py
     outs: [build/neighbours]
 
@@ -206,9 +243,12 @@ stages:
       - build/nodes
       - build/powers
       - build/neighbours
+      - stages/__init__.py
       - stages/train.py
+      - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/batch.py
       - m2ts/features/examples.py
       - m2ts/features/packing.py
@@ -216,6 +256,7 @@ stages:
       - m2ts/features/prepared.py
       - m2ts/features/vocabulary.py
       - m2ts/hardware.py
+      - m2ts/model/__init__.py
       - m2ts/model/attention.py
       - m2ts/model/decoder.py
       - m2ts/model/encoder.py
@@ -232,6 +273,7 @@ stages:
       - m2ts/ragged.py
       - m2ts/store.py
       - m2ts/team.py
+      - m2ts/training/__init__.py
       - m2ts/training/checkpoints.py
       - m2ts/training/loop.py
       - m2ts/training/optimizer.py
@@ -253,17 +295,23 @@ stages:
       - build/model/config.json
       - build/model/model.safetensors
       - build/model/vocabulary.json
+      - build/model/bert
+      - build/model/retrieval
       - build/subtokens
       - build/trees.parquet
       - build/nodes
       - build/powers
       - build/neighbours
+      - stages/__init__.py
       - stages/decode.py
+      - m2ts/__init__.py
       - m2ts/console.py
-      - m2ts/decoding/beam.py
+      - m2ts/decoding/__init__.py
       - m2ts/decoding/predict.py
+      - m2ts/decoding/search.py
       - m2ts/decoding/state.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/batch.py
       - m2ts/features/examples.py
       - m2ts/features/packing.py
@@ -271,6 +319,7 @@ stages:
       - m2ts/features/prepared.py
       - m2ts/features/vocabulary.py
       - m2ts/hardware.py
+      - m2ts/model/__init__.py
       - m2ts/model/attention.py
       - m2ts/model/decoder.py
       - m2ts/model/encoder.py
@@ -278,6 +327,7 @@ stages:
       - m2ts/model/fusion.py
       - m2ts/model/gru.py
       - m2ts/model/hints.py
+      - m2ts/model/inference.py
       - m2ts/model/layers.py
       - m2ts/model/msa.py
       - m2ts/model/network.py
@@ -298,12 +348,16 @@ stages:
       - build/neighbours/neighbours.parquet
       - build/predictions.tsv
       - build/loss.tsv
+      - stages/__init__.py
       - stages/score.py
+      - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/errors.py
+      - m2ts/features/__init__.py
       - m2ts/features/vocabulary.py
       - m2ts/params.py
       - m2ts/ragged.py
+      - m2ts/scoring/__init__.py
       - m2ts/scoring/bleu.py
       - m2ts/scoring/cider.py
       - m2ts/scoring/meteor.py
@@ -313,6 +367,7 @@ stages:
       - m2ts/scoring/rouge.py
       - m2ts/scoring/texts.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
       - m2ts/syntax/subtokens.py
     outs:
       - build/results.parquet

@@ -15,8 +15,9 @@ from m2ts.decoding.predict import predict
 from m2ts.features.examples import Examples
 from m2ts.features.prepared import Features
 from m2ts.features.vocabulary import Vocabularies
-from m2ts.hardware import dtype_for, pick_device, tune_process
+from m2ts.hardware import pick_device, tune_process
 from m2ts.model.folder import BERT, CONFIG, ModelFolder, Recipe
+from m2ts.model.inference import for_inference
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams, TrainParams
 from m2ts.presets import preset
@@ -91,7 +92,7 @@ def _decoding(
     model: M2TS, examples: Examples, values: dict[str, Any], device: torch.device
 ) -> Work:
     params = DecodeParams.of(values)
-    model.to(device, dtype_for(params.precision, device)).eval()
+    for_inference(model, device, params.precision)
     return lambda rows: predict(model, examples, rows, params)
 
 

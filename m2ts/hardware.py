@@ -18,15 +18,17 @@ def pick_device() -> torch.device:
     return torch.device("cpu")
 
 
-def dtype_for(precision: Precision, device: torch.device) -> torch.dtype:
-    if precision != "auto":
-        return getattr(torch, precision)
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        is_native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return torch.bfloat16 if is_native else torch.float32
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def dtype_for(precision: Precision, device: torch.device) -> torch.dtype:
+    if precision == "auto":
+        return torch.bfloat16 if has_bfloat16(device) else torch.float32
+    return getattr(torch, precision)
 
 
 def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:

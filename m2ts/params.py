@@ -150,7 +150,6 @@ class ModelParams(Section):
     ast: bool
     decoder: Literal["combined", "gru"]
     copying: bool
-    tied: bool
     relative_positions: Natural
 
 
@@ -181,7 +180,8 @@ class DecodeParams(Section):
     max_length: Count
     length_penalty: Amount
     no_repeat: Natural
-    batch_size: Count
+    samples: Natural
+    batch_size: Literal["auto"] | Count
     precision: Precision
 
     @model_validator(mode="after")

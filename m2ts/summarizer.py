@@ -20,8 +20,9 @@ from m2ts.features.powers import adjacency_powers
 from m2ts.features.tokens import split_code
 from m2ts.features.trees import parse_trees
 from m2ts.features.vocabulary import Lexicon
-from m2ts.hardware import dtype_for, pick_device
+from m2ts.hardware import pick_device
 from m2ts.model.folder import BERT, RETRIEVAL, ModelFolder
+from m2ts.model.inference import for_inference
 from m2ts.parallel import chunked
 from m2ts.params import DecodeParams, Precision, read_yaml
 from m2ts.presets import preset
@@ -48,8 +49,7 @@ class Summary:
 class Summarizer:
     def __init__(self, folder: ModelFolder, search: DecodeParams) -> None:
         self.folder, self.search = folder, search
-        device = pick_device()
-        self._model = folder.load(device, dtype_for(search.precision, device))
+        self._model = for_inference(folder.load(), pick_device(), search.precision)
         self._embed = NodeEmbedder(folder.path / BERT, folder.recipe.embed)
 
     @classmethod

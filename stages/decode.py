@@ -5,8 +5,8 @@ from pathlib import Path
 from m2ts.console import progress, run_stage
 from m2ts.decoding.predict import SEARCH, predict
 from m2ts.features.prepared import Features
-from m2ts.hardware import dtype_for
 from m2ts.model.folder import ModelFolder
+from m2ts.model.inference import for_inference
 from m2ts.params import DecodeParams, DeviceParams
 from m2ts.store import read_columns, write_json, write_lines
 from m2ts.team import join_team
@@ -16,7 +16,7 @@ def main(build: Path, model: Path, out: Path, split: str = "test") -> None:
     params, features = DecodeParams.read(), Features.under(build)
     with join_team(DeviceParams.read(), "stages.decode") as team:
         folder = ModelFolder.open(model)
-        network = folder.load(team.device, dtype_for(params.precision, team.device))
+        network = for_inference(folder.load(), team.device, params.precision)
         examples = features.examples(folder)
         rows = features.rows(split)
         share = rows[team.rank :: team.size]

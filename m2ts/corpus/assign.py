@@ -19,10 +19,10 @@ def assign_splits(
 ) -> tuple[np.ndarray, str]:
     """Each row's index into SPLITS, and what they were split by.
 
-    A corpus's own splits are kept, unless it has no training rows.
+    A corpus's own splits are kept, unless that would leave nothing to train on.
     """
     splits = pd.Index(SPLITS).get_indexer(rows["split"])
-    if TRAIN not in splits:
+    if (splits > TRAIN).all():
         splits[:] = -1
     shares, free = np.array(ratios, float), splits < 0
     if not free.any():

@@ -9,7 +9,7 @@ from m2ts.corpus.rows import UNDOCUMENTED
 BLOCK_TAG = re.compile(
     r"(?:^[ \t]*@[a-zA-Z]|\s@(?:param|returns?|throws|see|author)\b)", re.MULTILINE
 )
-INLINE_TAG = re.compile(r"\{@(\w++)\s*+((?:[^{}]|\{[^{}]*+\})*+)\}")
+INLINE_TAG = re.compile(r"\{@(\w++)\s*+((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 LINK_TARGET = re.compile(r"([^\s(]*+(?:\([^)]*+\))?)\s*+(.*)", re.DOTALL)
 HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 HTML_BLOCK = re.compile(r"(?i)</?(?:p|pre|[uod]l|li|h[1-6r]|table|blockquote|div)\b[^<>]*+>")

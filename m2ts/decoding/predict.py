@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m2ts.decoding.beam import beam_search
+from m2ts.decoding.search import beam_search
 from m2ts.features.examples import Examples
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams
+from m2ts.ragged import cut
 
 SEARCH = "search.json"  # where a model folder keeps the `decode` params that it was scored with
 
@@ -26,13 +27,18 @@ def predict(
     advance: Callable[[int], None] = lambda _: None,
 ) -> dict[int, Prediction]:
     """A prediction for each of `rows`."""
-    weight, words = next(model.parameters()), examples.words
-    ordered = examples.by_length(rows)
+    weight, words = model.code_embedding.weight, examples.words
     predictions = {}
-    for start in range(0, len(ordered), params.batch_size):
-        part = ordered[start : start + params.batch_size]
+    for part in cut(examples.by_length(rows), _batch_size(model, params)):
         found = beam_search(model, examples.batch(part, weight.device, weight.dtype), params)
         for row, (best, *_) in zip(part.tolist(), found, strict=True):
             predictions[row] = Prediction([words[word] for word in best.words], best.confidence)
         advance(len(part))
     return predictions
+
+
+def _batch_size(model: M2TS, params: DecodeParams) -> int:
+    if params.batch_size != "auto":
+        return params.batch_size
+    # A GPU wants as much work at once as it can get; a CPU, as much as fits its cache.
+    return 512 if model.code_embedding.weight.is_cuda else max(8, 2**14 // model.params.d_model)

@@ -39,7 +39,7 @@ class SearchState:
         words = self.words(history)
         positions = torch.full_like(packing.slots, steps - 1)
         hidden = model.decode(words[..., -1], positions, steps, packing, self.cache)
-        logits = model.logits(hidden).view(rows, beams, -1)
+        logits = model.output(hidden).view(rows, beams, -1)
         odds = logits.softmax(-1, dtype=torch.promote_types(logits.dtype, torch.float32))
         if model.pointer is None or self.source is None:
             return odds

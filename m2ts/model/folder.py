@@ -7,7 +7,6 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any, Self, get_type_hints
 
-import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
@@ -110,13 +109,13 @@ class ModelFolder:
         }
         write_json(self.path / CONFIG, config)
 
-    def load(self, device: torch.device, dtype: torch.dtype) -> M2TS:
+    def load(self) -> M2TS:
         model = self.recipe.build(self.vocabularies, self.path / BERT)
         try:
             model.load_state_dict(load_file(self.path / WEIGHTS))
         except RuntimeError as error:
             raise M2TSError(f"{self.path} is damaged: its weights do not fit {CONFIG}") from error
-        return model.to(device, dtype).eval()
+        return model
 
 
 def _checksum(path: Path) -> str:

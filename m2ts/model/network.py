@@ -43,9 +43,7 @@ class M2TS(nn.Module):
         self.hint_encoder = HintEncoder(params, self.dropout) if has_hints else None
         decoder = CombinedDecoder if is_combined else GRUDecoder
         self.decoder = decoder(params, self.dropout, memories=1 + params.ast + has_hints)
-        self.output = (
-            None if params.tied else nn.Linear(width, sizes.summary_vocabulary, bias=False)
-        )
+        self.output = nn.Linear(width, sizes.summary_vocabulary, bias=False)
         self.pointer = Pointer(width, has_hints) if params.copying else None
         for embedding in (self.code_embedding, self.summary_embedding):
             nn.init.normal_(embedding.weight, std=width**-0.5)
@@ -54,8 +52,6 @@ class M2TS(nn.Module):
         """M, then F' if the model reads trees, then any hints."""
         packing = batch.code.packing
         tokens = self.code_embedding(packing.pack(batch.code.ids)) * self.params.d_model**0.5
-        if self.params.tied:
-            tokens = tokens + self.embed(batch.code.words, packing)
         memories = [code := self.code_encoder(tokens, packing)]
         if batch.trees:
             z = self.msa(batch.trees)
@@ -80,9 +76,6 @@ class M2TS(nn.Module):
         x = with_positions(self.embed(words, packing), positions, length)
         return self.decoder(self.dropout(x), packing, cache)
 
-    def logits(self, hidden: Tensor) -> Tensor:
-        return hidden @ (self.output or self.summary_embedding).weight.T
-
     def known(self, words: Tensor) -> Tensor:
         return words.where(words < self.sizes.summary_vocabulary, UNK)
 
@@ -95,7 +88,7 @@ class M2TS(nn.Module):
         cache = self.decoder.start(memories)
         hidden = self.decode(inputs, packing.positions, packing.width, packing, cache)
         exact = torch.promote_types(hidden.dtype, torch.float32)
-        vocabulary = self.logits(hidden).log_softmax(-1, dtype=exact)  # [N, V]
+        vocabulary = self.output(hidden).log_softmax(-1, dtype=exact)  # [N, V]
         words = packing.pack(targets)
         log_p = vocabulary.gather(1, self.known(words)[:, None]).squeeze(1)
         if self.pointer:

@@ -18,7 +18,6 @@ model:
   layers: 6
   dropout: 0.2
   copying: false
-  tied: false
 train:
   optimizer: sgd
   learning_rate: 0.0001

@@ -33,7 +33,6 @@ model:
   ast: true
   decoder: combined
   copying: true
-  tied: true
   relative_positions: 0
 train:
   optimizer: adamw
@@ -58,5 +57,6 @@ decode:
   max_length: 30
   length_penalty: 1.0
   no_repeat: 3
-  batch_size: 128
+  samples: 0
+  batch_size: auto
   precision: auto

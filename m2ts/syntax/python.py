@@ -51,6 +51,11 @@ class Python(Grammar):
         (TYPE_PARAMETERS, lambda parameters: re.sub(rb"=\s?\*|=", _comma, parameters[0])),
         # `async` and `await` were plain names until 3.7.
         (rb"\b(?:async\b(?!\s+(?:def|for|with)\b)|await\b(?=\s*[=,.:)]))", b"name_"),
+        # Within brackets, a line that follows an operator may be indented less than its block.
+        (
+            rb"(?m)^([^#'\"\n]*(?:[a-zA-Z_)\]]\.| [-+/%|&]| and| or| ==))(\r?\n)",
+            lambda broken: broken[1] + b" " * len(broken[2]),
+        ),
         # Python 2's `exec` statement takes any expression.
         (rb"(?m)(?:(?<=^)|(?<=[ \t]))exec (?![=(])", b"_ =  "),
     )

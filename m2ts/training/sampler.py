@@ -3,12 +3,9 @@
 import numpy as np
 
 from m2ts.features.examples import Examples
+from m2ts.ragged import cut
 
 POOL_BATCHES = 50  # sorted together: enough for even lengths, few enough to keep batches random
-
-
-def cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
-    return np.split(rows, range(size, len(rows), size))
 
 
 def epoch_batches(

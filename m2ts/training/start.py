@@ -41,4 +41,4 @@ def starting_point(
             if not is_free and value != recipe.as_dict()[section][key]:
                 raise M2TSError(f"{section}.{key} must be {value}, as in train.init_from's model")
     folder = replace(base, path=out, languages=sorted(languages.union(base.languages)))
-    return folder, base.load(torch.device("cpu"), torch.float32)
+    return folder, base.load()

@@ -9,9 +9,9 @@ from m2ts.features.examples import Examples
 from m2ts.hardware import dtype_for
 from m2ts.model.network import M2TS
 from m2ts.params import TrainParams
+from m2ts.ragged import cut
 from m2ts.team import Team
 from m2ts.training.optimizer import Optimizer
-from m2ts.training.sampler import cut
 
 # Some rows train without their neighbours, so that a model exported without them still works.
 UNHINTED_ONE_IN = 8

@@ -1,0 +1,2 @@
+retrieval:
+  neighbours: 4

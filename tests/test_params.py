@@ -1,0 +1,85 @@
+import shutil
+from contextlib import chdir
+
+import pytest
+from support import ROOT, error_line, m2ts, nested, new_project, run_stage
+
+from m2ts.errors import M2TSError
+from m2ts.params import TrainParams, check_params, read_yaml
+from m2ts.presets import preset
+
+DEFAULTS = read_yaml(ROOT / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("msa.scale", 4, "msa.scale is not a param; did you mean scales?"),
+        ("msa.scales", 0, "msa.scales cannot be 0: input should be greater than or equal to 1"),
+        ("msa.weights", [0.5, 0.5], "msa.weights lists 2 weights, but msa.scales is 3"),
+        ("model.layers", "2", "model.layers cannot be '2'"),
+        ("model.dropout", 1, "model.dropout cannot be 1"),
+        ("split.dedup", "Near", "split.dedup cannot be 'Near'"),
+        ("decode.min_length", 99, "decode.min_length is above decode.max_length"),
+        ("devices.hosts", 2, "devices.rendezvous must be HOST:PORT"),
+    ],
+)
+def test_a_bad_param_is_named(key, value, message):
+    [(section, change)] = nested({key: value}).items()
+    with pytest.raises(M2TSError) as error:
+        check_params(DEFAULTS | {section: DEFAULTS[section] | change})
+    assert str(error.value).startswith(message)
+
+
+def test_a_bad_param_stops_its_stage_in_one_line(tmp_path, capsys):
+    run_stage(new_project(tmp_path, "none", settings={"msa.scales": "four"}), "powers", status=1)
+    assert "msa.scales cannot be 'four'" in error_line(capsys)
+
+
+def test_an_exponent_as_dvc_writes_it_is_a_number(tmp_path):
+    text = (ROOT / "params.yaml").read_text().replace("learning_rate: ", "learning_rate: 3e-05 #")
+    (tmp_path / "params.yaml").write_text(text)
+    assert TrainParams.read(tmp_path / "params.yaml").learning_rate == 3e-5
+
+
+def test_the_default_is_the_quick_preset():
+    assert DEFAULTS | preset("quick") == DEFAULTS
+    assert DEFAULTS.keys() - preset("quick").keys() == {"data", "devices"}
+
+
+def test_the_paper_preset_is_section_4_2():
+    stated = {
+        "train.optimizer": "sgd",
+        "train.learning_rate": 1e-4,
+        "train.batch_size": 32,
+        "train.epochs": 200,
+        "train.patience": 20,
+        "train.max_steps": None,
+        "decode.beam": 5,
+        "model.d_model": 512,
+        "model.d_ff": 2048,
+        "model.heads": 8,
+        "model.head_size": 64,
+        "model.layers": 6,
+        "model.dropout": 0.2,
+        "msa.scales": 3,
+        "subtokens.vocabulary": 50_000,
+    }
+    additions = ["model.copying", "retrieval.neighbours", "train.warmup"]
+    additions += ["train.clip", "train.label_smoothing", "train.weight_decay", "decode.no_repeat"]
+    for section, values in nested(stated | dict.fromkeys(additions, 0)).items():
+        assert preset("paper")[section].items() >= values.items()
+
+
+@pytest.mark.parametrize("name", ["paper", "best"])
+def test_a_preset_keeps_the_comments_and_the_data(tmp_path, name):
+    path = tmp_path / "params.yaml"
+    shutil.copy(ROOT / "params.yaml", path)
+    path.write_text(before := path.read_text().replace("path: packages.txt", "path: mine"))
+    with chdir(tmp_path):
+        assert m2ts("preset", name) == 0
+    written = read_yaml(path)
+    check_params(written)
+    assert written == written | preset(name)
+    assert written["data"]["path"] == "mine"
+    assert path.read_text().count("#") == before.count("#")

@@ -1,0 +1,101 @@
+import itertools
+
+import pytest
+import torch
+from support import tiny_params
+from tiny_model import CPU, VARIANTS, Tiny
+
+from m2ts.decoding.search import beam_search
+from m2ts.features.batch import Summaries
+from m2ts.features.packing import Packing
+from m2ts.features.vocabulary import BOS, EOS, PAD, SPECIALS, UNK
+from m2ts.model.inference import for_inference
+from m2ts.params import DecodeParams
+
+each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
+
+
+def search(tiny, rows, **changes):
+    defaults = {"min_length": 1, "max_length": 6, "no_repeat": 0}
+    params = DecodeParams.of(
+        tiny_params({f"decode.{k}": v for k, v in (defaults | changes).items()})
+    )
+    return beam_search(tiny.model, tiny.batch(*rows), params)
+
+
+@torch.no_grad()
+def uncached_log_p(tiny, row, words):
+    """The training loss of just these words, with no cache and no beams."""
+    targets = torch.tensor([words])
+    inputs = torch.tensor([[BOS, *words[:-1]]])
+    summaries = Summaries(Packing.full(1, len(words), CPU), inputs, targets)
+    return -tiny.model(tiny.batch(row)._replace(summaries=summaries))[0].item()
+
+
+def with_end(found):
+    return found.words + [EOS] * (found.steps - len(found.words))
+
+
+@each_variant
+def test_cached_decoding_equals_uncached(settings):
+    tiny = Tiny(settings)
+    for row, hypotheses in enumerate(search(tiny, range(4))):
+        assert len(hypotheses) == 5
+        for found in hypotheses:
+            assert found.log_p == pytest.approx(
+                uncached_log_p(tiny, row, with_end(found)), abs=1e-4
+            )
+
+
+@each_variant
+def test_a_functions_summaries_do_not_depend_on_its_batch(settings):
+    tiny = Tiny(settings, known=("the", "a"))
+    together = search(tiny, range(10), max_length=9)
+    for row, hypotheses in enumerate(together):
+        [alone] = search(tiny, [row], max_length=9)
+        assert [found.words for found in alone] == [found.words for found in hypotheses]
+
+
+@pytest.mark.parametrize("variant", ["quick", "paper"])
+def test_beam_1_equals_greedy(variant):
+    tiny = Tiny(VARIANTS[variant])
+    code = tiny.batch(1).code
+    copyable = (
+        {*code.words[0].tolist(), *code.identifiers[0].tolist()} if tiny.model.pointer else set()
+    )
+    choices = (set(range(tiny.model.sizes.summary_vocabulary)) | copyable) - {PAD, UNK, BOS}
+    greedy = []
+    while len(greedy) < 6 and EOS not in greedy:
+        allowed = choices if greedy else choices - {EOS}
+        greedy.append(max(allowed, key=lambda word: uncached_log_p(tiny, 1, [*greedy, word])))
+    [[found]] = search(tiny, [1], beam=1)
+    assert with_end(found) == greedy
+
+
+@pytest.mark.parametrize("penalty", [0.0, 1.0])
+def test_a_wide_beam_equals_exhaustive_search(penalty):
+    tiny = Tiny(VARIANTS["paper"], known=("the", "a", "."))
+    words = range(len(SPECIALS), len(SPECIALS) + 3)
+    everything = [
+        [*summary, EOS][:3] for n in (1, 2, 3) for summary in itertools.product(words, repeat=n)
+    ]
+    everything.sort(key=lambda summary: -uncached_log_p(tiny, 0, summary) / len(summary) ** penalty)
+    [hypotheses] = search(tiny, [0], beam=50, max_length=3, length_penalty=penalty)
+    assert list(map(with_end, hypotheses)) == everything
+
+
+@pytest.mark.parametrize("n", [1, 2, 3])
+def test_length_and_repeats_are_limited(n):
+    for hypotheses in search(Tiny(), range(3), no_repeat=n, min_length=8, max_length=9):
+        for found in hypotheses:
+            runs = list(zip(*(found.words[i:] for i in range(n)), strict=False))
+            assert len(set(runs)) == len(runs)
+            assert 8 <= len(found.words) <= 9
+            assert min(found.words) >= len(SPECIALS)
+
+
+def test_bfloat16_inference_stays_close():
+    tiny = Tiny()
+    exact = tiny.model(tiny.batch(0, 1))[0].item()
+    fast = for_inference(tiny.model, CPU, "bfloat16")(tiny.batch(0, 1, dtype=torch.bfloat16))[0]
+    assert fast.item() == pytest.approx(exact, rel=0.02)

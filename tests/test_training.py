@@ -1,0 +1,199 @@
+import errno
+import itertools
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from support import command_of, error_line, run_stage, set_params, tiny_params
+
+from m2ts.experiments.suite import Suite
+from m2ts.model.network import M2TS
+from m2ts.params import TrainParams
+from m2ts.training import checkpoints
+from m2ts.training.optimizer import learning_rate
+from m2ts.training.trainer import Trainer
+
+WEIGHTS = "build/model/model.safetensors"
+EAGER_CHECKPOINTS = (
+    "import runpy, m2ts.training.checkpoints as c; c.SHORTEST_GAP = 0; "
+    "runpy.run_module('stages.train', run_name='__main__')"
+)
+ONE_EXACT_STEP = {"train.max_steps": 1, "train.optimizer": "sgd", "model.dropout": 0.0}
+
+
+def losses(project):
+    lines = (project / "build/loss.tsv").read_text().splitlines()[1:]
+    return [float(line.split("\t")[2]) for line in lines]
+
+
+def test_a_model_learns_the_tiny_corpus(trained):
+    assert losses(trained)[-1] < losses(trained)[0] / 2
+
+
+def test_the_schedule_warms_up_then_falls():
+    params = TrainParams.of(tiny_params({"train.warmup": 2, "train.learning_rate": 1.0}))
+    assert [learning_rate(params, step, 6) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch):
+    scripted, snapshots = iter([3.0, 1.0, 2.0, 1.5, 0.1]), []
+
+    def validation_loss(trainer, _):
+        snapshots.append(trainer.model.output.weight.detach().clone())
+        return next(scripted)
+
+    monkeypatch.setattr(Trainer, "validation_loss", validation_loss)
+    set_params(project, {"train.patience": 2})
+    run_stage(project, "train")
+    assert losses(project) == [3, 1, 2, 1.5]
+    assert load_file(project / WEIGHTS)["output.weight"].equal(snapshots[1])
+
+
+@pytest.mark.parametrize(
+    "sharing",
+    [
+        {"train.accumulate": 3},
+        {"devices.processes": 2},
+        {"devices.processes": 2, "train.accumulate": 9},
+    ],
+    ids=["accumulated", "two processes", "some with nothing to do"],
+)
+def test_a_shared_update_equals_one_processes(project, sharing):
+    set_params(project, ONE_EXACT_STEP | {"train.clip": 0.0})
+    run_stage(project, "train")
+    alone, alone_losses = load_file(project / WEIGHTS), losses(project)
+    alone = {name: weight.clone() for name, weight in alone.items()}
+    (project / WEIGHTS).unlink()
+    set_params(project, sharing)
+    subprocess.run(command_of("train"), cwd=project, check=True)
+    torch.testing.assert_close(load_file(project / WEIGHTS), alone, atol=1e-6, rtol=0)
+    assert losses(project) == pytest.approx(alone_losses, abs=2e-4)
+
+
+def test_two_processes_decode_as_one_does(project, trained):
+    (project / "build/predictions.tsv").unlink()
+    set_params(project, {"devices.processes": 2})
+    subprocess.run(command_of("decode"), cwd=project, check=True)
+    assert len({(p / "build/predictions.tsv").read_text() for p in (project, trained)}) == 1
+
+
+def test_a_killed_run_ends_with_the_same_weights(project):
+    set_params(project, {"train.precision": "auto", "train.epochs": 8})
+    command = [sys.executable, "-c", EAGER_CHECKPOINTS, *command_of("train")[3:]]
+    subprocess.run(command, cwd=project, check=True)
+    unbroken = (project / WEIGHTS).read_bytes(), losses(project)
+    (project / WEIGHTS).unlink()
+
+    with subprocess.Popen(command, cwd=project, stderr=subprocess.PIPE, text=True) as run:
+        next(line for line in run.stderr if line.startswith("epoch 2"))
+        time.sleep(0.05)
+        run.kill()
+    assert run.returncode == -signal.SIGKILL
+    resumed = subprocess.run(command, cwd=project, capture_output=True, text=True, check=True)
+    assert "carrying on from step" in resumed.stderr
+    assert ((project / WEIGHTS).read_bytes(), losses(project)) == unbroken
+    assert list(project.glob(".checkpoints/*")) == []
+
+
+def fail_from_call(monkeypatch, owner, name, number, failure):
+    original, calls = getattr(owner, name), itertools.count(1)
+    monkeypatch.setattr(
+        owner,
+        name,
+        lambda *args: failure(original(*args)) if next(calls) >= number else original(*args),
+    )
+
+
+def full_disk(_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+FAILURES = {
+    "not finite": (M2TS, "forward", lambda loss: (loss[0] * torch.nan, loss[1] * torch.nan)),
+    "disk full": (torch, "save", full_disk),
+    "out of memory": (M2TS, "forward", lambda _: torch.empty(2**60, dtype=torch.uint8)),
+}
+
+
+@pytest.fixture
+def interrupt(project, monkeypatch):
+    def interrupt(cause):
+        owner, name, failure = FAILURES[cause]
+        set_params(project, {"train.epochs": 1})
+        with monkeypatch.context() as patch:
+            patch.setattr(checkpoints, "SHORTEST_GAP", 0)
+            patch.setattr(checkpoints, "LONGEST_GAP", 0)
+            fail_from_call(patch, owner, name, 5, failure)
+            run_stage(project, "train", status=1)
+
+    return interrupt
+
+
+@pytest.mark.parametrize("cause", FAILURES)
+def test_a_failure_is_explained_and_the_checkpoint_survives(project, interrupt, cause, capsys):
+    interrupt(cause)
+    assert cause in error_line(capsys)
+    run_stage(project, "train")
+    assert "carrying on from step" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("change", ["params", "data"])
+def test_a_change_starts_afresh(project, interrupt, change, capsys):
+    interrupt("disk full")
+    if change == "params":
+        set_params(project, {"train.seed": 1})
+    else:
+        (project / "build/subtokens/distinct.json").write_text("{}")
+    run_stage(project, "train")
+    assert "carrying on" not in capsys.readouterr().err
+
+
+def test_the_key_covers_the_code():
+    assert {"network.py", "trainer.py"} <= {path.name for path in checkpoints.loaded_code()}
+
+
+def test_a_run_whose_params_changed_is_not_recorded(project, monkeypatch, capsys):
+    def edit(loss):
+        set_params(project, {"train.seed": 9})
+        return loss
+
+    set_params(project, {"train.epochs": 1})
+    (project / WEIGHTS).unlink()
+    fail_from_call(monkeypatch, Trainer, "validation_loss", 1, edit)
+    run_stage(project, "train", status=1)
+    assert "changed during training" in error_line(capsys)
+    assert not (project / WEIGHTS).exists()
+
+
+def test_fine_tuning_starts_from_a_model(project, trained, capsys):
+    gentle = {"train.max_steps": 1, "train.learning_rate": 1e-6}
+    set_params(project, gentle | {"train.init_from": str(trained / "build/model")})
+    run_stage(project, "train")
+    assert losses(project) == pytest.approx([min(losses(trained))], abs=0.01)
+    set_params(project, {"model.layers": 3})
+    run_stage(project, "train", status=1)
+    assert "model.layers must be 2" in error_line(capsys)
+
+
+def test_each_variant_trains_decodes_and_computes_something_else(project):
+    suites = [Suite.named(name) for name in ("scales", "components", "heads", "baselines")]
+    variants = [overrides for suite in suites for overrides in suite.rows.values()]
+    same_as_default = [{}, {"msa.scales": 3, "msa.weights": "auto"}, {"model.heads": 2}]
+    variants = [{}, {"retrieval.neighbours": 2}, *(v for v in variants if v not in same_as_default)]
+    set_params(project, {"train.max_steps": 2})
+    default, found = (project / "params.yaml").read_text(), []
+    for overrides in variants:
+        (project / "params.yaml").write_text(default)
+        set_params(project, overrides)
+        for stage in ("embed", "powers", "retrieve", "train", "decode"):
+            run_stage(project, stage)
+        assert all(
+            line.split("\t")[1]
+            for line in (project / "build/predictions.tsv").read_text().splitlines()
+        )
+        found.append((project / "build/loss.tsv").read_text())
+    assert len(set(found)) == len(variants) == 16
