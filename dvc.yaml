@@ -307,6 +307,7 @@ stages:
       - m2ts/__init__.py
       - m2ts/console.py
       - m2ts/decoding/__init__.py
+      - m2ts/decoding/consensus.py
       - m2ts/decoding/predict.py
       - m2ts/decoding/search.py
       - m2ts/decoding/state.py
@@ -335,6 +336,10 @@ stages:
       - m2ts/parallel.py
       - m2ts/params.py
       - m2ts/ragged.py
+      - m2ts/scoring/__init__.py
+      - m2ts/scoring/bleu.py
+      - m2ts/scoring/ngrams.py
+      - m2ts/scoring/rouge.py
       - m2ts/store.py
       - m2ts/team.py
     outs: [build/predictions.tsv, build/model/search.json]

@@ -35,7 +35,7 @@ def write_variations(rows: list[Row], count: int, folder: Path) -> None:
     chance = random.Random(0)
     functions: list[str] = []
     while len(functions) < count:
-        swap = {}
+        swap: dict[str, str] = {}
         for is_type in (True, False):
             alike = [name for name in names if name[0].isupper() == is_type]
             swap |= dict(zip(alike, chance.sample(alike, len(alike)), strict=True))

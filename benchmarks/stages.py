@@ -38,7 +38,8 @@ def run(data: str, count: int, start_training: bool) -> dict[str, Any]:
         folder = Path(name)
         write_variations(rows, count, folder / "corpus")
         del rows
-        params = preset("quick") | {"data": {"path": "corpus"}}
+        params = preset("quick")
+        params["data"] = {"path": "corpus"}
         params["embed"]["vectors"], params["train"]["max_steps"] = "random", 1
         write_params(Path(shutil.copy(PARAMS, folder)), params)
         costs = {

@@ -1,5 +1,6 @@
 """Results go to standard output; progress and errors to standard error."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
@@ -61,6 +62,8 @@ def print_table(
 
 def run_app(app: typer.Typer) -> None:
     """Run a command, turning every error that is the user's to fix into one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
     try:
         sys.exit(app(standalone_mode=False))
     except (M2TSError, OSError) as error:

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from m2ts.errors import M2TSError
 from m2ts.presets import preset, write_params
@@ -19,7 +20,7 @@ FILES = (
     ".gitattributes",
     ".gitignore",
 )
-DEFAULTS = {
+DEFAULTS: dict[str, dict[str, Any]] = {
     "data": {"path": "packages.txt", "also": {}, "columns": {}},
     "devices": {"processes": 1, "hosts": 1, "rendezvous": None},
 }

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def main(build: Path, out: Path, curve: Path) -> None:
         if team.writes:
             retrieval = features.neighbours / RETRIEVAL if recipe.retrieval.neighbours else None
             folder.write(run.best, features.nodes / BERT, retrieval)
-            table = [run.curve[0].keys(), *(point.values() for point in run.curve)]
+            table: list[Iterable[object]] = [run.curve[0], *(point.values() for point in run.curve)]
             write_lines(curve, ("\t".join(map(str, cells)) for cells in table))
             checkpoints.discard()
 

@@ -5,7 +5,8 @@ import torch
 from support import tiny_params
 from tiny_model import CPU, VARIANTS, Tiny
 
-from m2ts.decoding.search import beam_search
+from m2ts.decoding.consensus import consensus
+from m2ts.decoding.search import Hypothesis, beam_search, sample
 from m2ts.features.batch import Summaries
 from m2ts.features.packing import Packing
 from m2ts.features.vocabulary import BOS, EOS, PAD, SPECIALS, UNK
@@ -15,12 +16,12 @@ from m2ts.params import DecodeParams
 each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
 
 
-def search(tiny, rows, **changes):
+def search(tiny, rows, method=beam_search, **changes):
     defaults = {"min_length": 1, "max_length": 6, "no_repeat": 0}
     params = DecodeParams.of(
         tiny_params({f"decode.{k}": v for k, v in (defaults | changes).items()})
     )
-    return beam_search(tiny.model, tiny.batch(*rows), params)
+    return method(tiny.model, tiny.batch(*rows), params)
 
 
 @torch.no_grad()
@@ -92,6 +93,20 @@ def test_length_and_repeats_are_limited(n):
             assert len(set(runs)) == len(runs)
             assert 8 <= len(found.words) <= 9
             assert min(found.words) >= len(SPECIALS)
+
+
+def test_samples_vary_and_do_not_depend_on_their_batch():
+    tiny = Tiny()
+    [alone], [_, together] = (search(tiny, rows, sample, samples=8) for rows in ([3], [0, 3]))
+    assert [found.words for found in alone] == [found.words for found in together]
+    assert len({tuple(found.words) for found in alone}) > 4
+    assert alone[0].log_p == pytest.approx(uncached_log_p(tiny, 3, with_end(alone[0])), abs=1e-4)
+
+
+def test_consensus_prefers_what_most_samples_resemble():
+    likeliest = Hypothesis([9, 9], -1.0, 3)
+    samples = [Hypothesis([5, 6, 7, last], -4.0, 5) for last in (1, 2, 2, 3)]
+    assert consensus([likeliest], [likeliest, *samples]) == samples[1]
 
 
 def test_bfloat16_inference_stays_close():

@@ -106,7 +106,7 @@ def _check_tar_end(tar: tarfile.TarFile) -> None:
 
 
 def _on_disk(file: Path, name: str, shown_as: str) -> File:
-    return File(_as_text(name), _as_text(shown_as), file.stat().st_size, partial(file.open, "rb"))
+    return File(_as_text(name), _as_text(shown_as), file.stat().st_size, lambda: file.open("rb"))
 
 
 def _member(archive: str, name: str, size: int, opener: Callable[[], IO[bytes]]) -> File:

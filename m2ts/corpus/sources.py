@@ -124,7 +124,8 @@ def _packages(listing: File) -> Source:
 
     names = [name for line in lines_of(listing) if (name := line.partition("#")[0].strip())]
     distributions = packages_distributions()
-    folders, versions = {}, {}
+    folders: dict[str, Path] = {}
+    versions: dict[str, str] = {}
     for name in names:
         spec = find_spec(name) if name.isidentifier() else None
         if spec is None or not spec.submodule_search_locations:

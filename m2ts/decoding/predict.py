@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m2ts.decoding.search import beam_search
+from m2ts.decoding.consensus import consensus
+from m2ts.decoding.search import beam_search, sample
 from m2ts.features.examples import Examples
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams
@@ -30,8 +31,14 @@ def predict(
     weight, words = model.code_embedding.weight, examples.words
     predictions = {}
     for part in cut(examples.by_length(rows), _batch_size(model, params)):
-        found = beam_search(model, examples.batch(part, weight.device, weight.dtype), params)
-        for row, (best, *_) in zip(part.tolist(), found, strict=True):
+        batch = examples.batch(part, weight.device, weight.dtype)
+        beams = beam_search(model, batch, params)
+        chosen = (
+            map(consensus, beams, sample(model, batch, params))
+            if params.samples
+            else (b[0] for b in beams)
+        )
+        for row, best in zip(part.tolist(), chosen, strict=True):
             predictions[row] = Prediction([words[word] for word in best.words], best.confidence)
         advance(len(part))
     return predictions
@@ -41,4 +48,5 @@ def _batch_size(model: M2TS, params: DecodeParams) -> int:
     if params.batch_size != "auto":
         return params.batch_size
     # A GPU wants as much work at once as it can get; a CPU, as much as fits its cache.
-    return 512 if model.code_embedding.weight.is_cuda else max(8, 2**14 // model.params.d_model)
+    beams = 2560 if model.code_embedding.weight.is_cuda else 81_920 // model.params.d_model
+    return max(1, beams // max(params.beam, params.samples))

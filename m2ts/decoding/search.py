@@ -16,8 +16,7 @@ from m2ts.params import DecodeParams
 
 # Finished rows leave once this share of the batch has, since leaving copies the rest.
 LEAVE_AT = 0.25
-# Samples are drawn from this many of the likeliest words, by their probabilities to this power.
-SAMPLED_WORDS, SHARPNESS = 10, 1.0
+SAMPLED_WORDS = 10  # the likeliest, from which samples are drawn
 
 
 class Hypothesis(NamedTuple):
@@ -65,7 +64,7 @@ def sample(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothe
 
     def drawn(odds: Tensor, log_p: Tensor, _: Tensor, step: int) -> Step:
         best, choices = odds.topk(min(SAMPLED_WORDS, odds.shape[-1]))
-        running = (best**SHARPNESS).cumsum(-1)
+        running = best.cumsum(-1)
         picks = (running < dice[step - 1, :, None] * running[..., -1:]).sum(-1, keepdim=True)
         parents = torch.arange(count, device=odds.device).expand_as(log_p)
         return Step(

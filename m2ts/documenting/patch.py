@@ -13,9 +13,9 @@ from m2ts.errors import M2TSError
 def unified_diff(path: Path, old: bytes, new: bytes) -> bytes:
     """A patch that `git apply` and `patch -p1` take in the current folder."""
     name = os.fsencode(Path(os.path.relpath(path.resolve())).as_posix())
-    sides = (io.BytesIO(content).readlines() for content in (old, new))
+    before, after = (io.BytesIO(content).readlines() for content in (old, new))
     lines = difflib.diff_bytes(
-        difflib.unified_diff, *sides, _header(b"a/" + name), _header(b"b/" + name)
+        difflib.unified_diff, before, after, _header(b"a/" + name), _header(b"b/" + name)
     )
     return b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"

@@ -42,7 +42,7 @@ class _Move(torch.autograd.Function):
         return route.move(rows, to_grid)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         return ctx.route.move(gradient.contiguous(), not ctx.to_grid), None, None
 
 

@@ -4,7 +4,9 @@ Teacher forcing feeds it [B, T] words at once; search feeds it [B, beams] words 
 beams then stand where its positions did, so they share the encoders' keys and values.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -66,7 +68,7 @@ class DecoderLayer(nn.Module):
         self.feed_forward = FeedForward(params, dropout)
 
     def read(self, memories: list[Memory]) -> list[KeyValues]:
-        return [block.read(m) for block, m in zip(self.attentions, memories, strict=True)]
+        return list(map(Attention.read, cast(Iterable[Attention], self.attentions), memories))
 
     def forward(
         self, x: Tensor, packing: Packing, bias: Tensor, cache: Cache, layer: int
@@ -88,7 +90,7 @@ class CombinedDecoder(nn.Module):
     def start(self, memories: list[Memory], beams: int | None = None) -> Cache:
         states, packing = memories[0]
         ancestry = states.new_zeros(packing.rows, beams, 0) if beams else None
-        return Cache([layer.read(memories) for layer in self.layers], ancestry)
+        return Cache([cast(DecoderLayer, layer).read(memories) for layer in self.layers], ancestry)
 
     def forward(self, x: Tensor, packing: Packing, cache: Cache) -> Tensor:
         bias = cache.visible(x, packing.width)

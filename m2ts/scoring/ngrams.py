@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class NGrams:
     orders: list[Order]
 
     @classmethod
-    def of(cls, predictions: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> Self:
+    def of(cls, predictions: Sequence[Sequence[Any]], references: Sequence[Sequence[Any]]) -> Self:
         count, texts = len(references), [*predictions, *references]
         words = np.fromiter(map(Lexicon([]).__getitem__, chain.from_iterable(texts)), np.int64)
         ragged = Ragged.of(words, np.array([len(text) for text in texts]))

@@ -1,6 +1,6 @@
 """Updating a model that may compute in bfloat16, through float32 master weights."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -45,7 +45,7 @@ class Optimizer:
     def collect(self) -> None:
         """Add the model's gradients to those of the coming update, in float32."""
         merge = torch._foreach_add_ if self._has_gradients else torch._foreach_copy_
-        merge(self._gradients, [weight.grad for weight in self._working])
+        merge(self._gradients, [cast(Tensor, weight.grad) for weight in self._working])
         self._has_gradients = True
         for weight in self._working:
             weight.grad = None
