@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: repro test lint venv
+.PHONY: repro test lint gpu venv
 
 repro: venv
 	.venv/bin/dvc repro
@@ -13,6 +13,12 @@ lint: venv
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+gpu: venv
+	.venv/bin/python -c "import torch; assert torch.cuda.is_available(), 'there is no GPU'"
+	.venv/bin/pytest tests/test_cuda.py
+	.venv/bin/python -m benchmarks train --peers
+	.venv/bin/python -m benchmarks decode --peers
 
 venv: .venv/installed
 

@@ -1,5 +1,6 @@
 """Chunked work on every core, in order and in bounded memory."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -35,10 +36,21 @@ def parallel_map(
     if len(first) < 2:
         yield from map(work, chain(first, chunks))
         return
-    with (ThreadPoolExecutor if threads else ProcessPoolExecutor)(len(first)) as pool:
+    workers = len(first)
+    with (
+        ThreadPoolExecutor(workers)
+        if threads
+        else ProcessPoolExecutor(workers, initializer=_collect_rarely) as pool
+    ):
         pending = deque(pool.submit(work, chunk) for chunk in chain(first, islice(chunks, cores)))
         for chunk in chunks:
             pending.append(pool.submit(work, chunk))
             yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def _collect_rarely() -> None:
+    # Workers make millions of short-lived objects and hardly a cycle.
+    gc.freeze()
+    gc.set_threshold(100_000)

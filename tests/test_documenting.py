@@ -69,6 +69,7 @@ def document(source, language, summary="Does it."):
         ("java", b"class A { A() {} }", b"class A { /** Does it. */ A() {} }"),
         ("java", b"\xef\xbb\xbfvoid f() {}", b"\xef\xbb\xbf/** Does it. */\nvoid f() {}"),
         ("java", b"/** Mine. */\n// note\nvoid f() {}", b"/** Mine. */\n// note\nvoid f() {}"),
+        ("java", b"/// Mine.\nvoid f() {}", b"/// Mine.\nvoid f() {}"),
         ("java", b"@B /** Mine. */ void f() {}", b"@B /** Mine. */ void f() {}"),
     ],
 )  # fmt: skip

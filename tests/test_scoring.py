@@ -94,7 +94,7 @@ def test_the_known_values_of_the_published_predictions(capsys):
     ("name", "content"),
     [
         ("p.txt", "a b\r\n\r\nc d"),
-        ("p.tsv", "\ufeffID\tprediction\n3\tc d\n\n1\ta b\n2\n"),
+        ("p.tsv", "\ufeffMy run\nID\tprediction\n3\tc d\n\n1\ta b\n2\n"),
         (
             "p.jsonl",
             '{"id": 2, "prediction": null}\n{"id": 1, "prediction": "a\\nb"}\n{"id": 3, "prediction": "c d"}',

@@ -43,6 +43,7 @@ def tree(code, language="java", parser="tree-sitter", max_nodes=100):
         ("python", "def pick[T: (int, str) = int, *Ts = *tuple[int]](x: T):\n    return x\n", "pick"),
         ("python", "class A:\n\t@cache\n\tasync def größe(self):\n\t\tdef inner(): pass\n", "größe inner"),
         ("python", "def f():\n    return (a.\nb)\n", "f"),
+        ("java", "int\u00a0pasted() { return\u00a01; }", "pasted"),
         ("python", "", ""),
     ],
 )  # fmt: skip

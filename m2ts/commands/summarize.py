@@ -48,7 +48,8 @@ def print_summaries(
     summarizer: Summarizer, paths: Sequence[str], min_confidence: float, as_json: bool
 ) -> None:
     outcome = Outcome(paths)
-    chunks = with_unique_ids(extract(entries_at(paths), parallel=False))
+    chunks = extract(entries_at(paths), parallel=False)
+    chunks = with_unique_ids(chunks) if as_json else chunks
     for row, summary in _reported(summarizer, chain.from_iterable(chunks), outcome):
         if summary.text is not None and summary.confidence < min_confidence:
             continue

@@ -20,7 +20,9 @@ def partner(file: File, old: str, new: str, files: Mapping[str, File]) -> File:
 
 def lines_of(file: File) -> list[str]:
     # Not splitlines(), which also breaks at form feeds and would put rows out of line.
-    return file.text().replace("\r\n", "\n").removesuffix("\n").split("\n")
+    text = file.text().replace("\r\n", "\n")
+    line_end = "\n" if "\n" in text else "\r"
+    return text.removesuffix(line_end).split(line_end)
 
 
 def aligned_lines(files: Sequence[File]) -> Iterator[tuple[int, tuple[str, ...]]]:

@@ -7,7 +7,7 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any, Self, get_type_hints
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from m2ts.errors import M2TSError
@@ -100,7 +100,7 @@ class ModelFolder:
                 names.append(f"{name}/{file.name}")
                 shutil.copyfile(file, self.path / names[-1])
         self.vocabularies.write(self.path / VOCABULARY)
-        save_file(weights, self.path / WEIGHTS)
+        (self.path / WEIGHTS).write_bytes(save(weights))
         config = {
             "format": FORMAT,
             "languages": self.languages,

@@ -32,7 +32,8 @@ def read_texts(path: Path, field: str) -> Texts:
     # An editor may have trimmed the tab before an empty prediction.
     if 2 * sum("\t" in line.lstrip() for line in filled) > len(filled):
         keyed = [line.partition("\t") for line in filled]
-        keyed = keyed[keyed[0][0].strip().lower() == "id" :]
+        headers = [n for n, (key, *_) in enumerate(keyed[:10], 1) if key.strip().lower() == "id"]
+        keyed = keyed[min(headers, default=0) :]
         return Texts(str(path), [text for *_, text in keyed], [key.strip() for key, *_ in keyed])
     return Texts(str(path), lines)
 

@@ -77,7 +77,7 @@ def find_functions(source: bytes, grammar: Grammar) -> list[Function]:
 
 def only_function(code: str, grammar: Grammar) -> Function:
     """The one function that a corpus row holds, with a body or without."""
-    source = code.encode(errors="replace").replace(b"\0", b" ")
+    source = code.removeprefix("\ufeff").encode(errors="replace").replace(b"\0", b" ")
     text, parse = SourceText(source), grammar.parse(source, wrapped=True)
     if is_too_deep(parse.root):
         return Function(error=TOO_DEEP)

@@ -4,14 +4,15 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 MAX_DEPTH = 5000
 LONE_CR = re.compile(rb"\r(?!\n)")
-NOT_ASCII = re.compile(rb"(?!\A\xef)(?<!\A\xef)(?<!\A\xef\xbb)[\x80-\xff]")  # spares a BOM
+UNDECODED = re.compile("[\\udc80-\\udcff\\ufffd]")
+WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 Respelling = tuple[bytes, bytes | Callable[[re.Match[bytes]], bytes]]
 
@@ -75,7 +76,11 @@ class Grammar(ABC):
     def _respell(self, source: bytes) -> bytes:
         for pattern, replacement in self.respellings:
             source = re.sub(pattern, replacement, source)
-        return NOT_ASCII.sub(b"_", source)  # names in an encoding other than UTF-8
+        text = source.decode(errors="surrogateescape")
+        # Names in another encoding than UTF-8, and spaces pasted from a web page.
+        for odd, plain in ((UNDECODED, "_"), (WIDE_SPACE, " ")):
+            text = odd.sub(partial(_same_size, plain), text)
+        return text.encode()
 
     def capture(self, root: Node) -> tuple[list[Node], list[Node]]:
         """The functions and the hidden nodes, each in source order."""
@@ -85,6 +90,10 @@ class Grammar(ABC):
             for kind in ("function", "hidden")
         )
         return functions, hidden
+
+
+def _same_size(plain: str, odd: re.Match[str]) -> str:
+    return plain * len(odd[0].encode(errors="surrogateescape"))
 
 
 def is_too_deep(root: Node) -> bool:

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from m2ts.syntax.grammar import Grammar, Parse
 
+MARKDOWN_DOC = re.compile(r"///(?!/)")
 UNICODE_ESCAPE = re.compile(r"(?<!\\)\\u+([0-9a-fA-F]{4})")
 
 
@@ -68,4 +69,6 @@ class Java(Grammar):
         for part in function.children[:2]:
             comments += part.children if part.type == "modifiers" else [part]
         texts = (parse.text(node) for node in comments if node.type == "block_comment")
-        return next((text for text in texts if text.startswith("/**") and text != "/**/"), None)
+        javadoc = next((text for text in texts if text.startswith("/**") and text != "/**/"), None)
+        markdown = filter(MARKDOWN_DOC.match, map(parse.text, reversed(comments)))
+        return javadoc or "\n".join(markdown) or None

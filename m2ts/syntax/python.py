@@ -94,5 +94,7 @@ class Python(Grammar):
         following = hidden.next_sibling
         if following is not None and following.type == ";":
             return b"pass"
-        body = statements(hidden.parent)
-        return b"pass" if hidden == body[0] and all(map(_string_of, body)) else b""
+        while following is not None and following.is_extra:
+            following = following.next_sibling
+        is_last = following is None
+        return b"pass" if is_last and all(map(_string_of, statements(hidden.parent))) else b""
