@@ -247,6 +247,11 @@ stages:
       - stages/train.py
       - m2ts/__init__.py
       - m2ts/console.py
+      - m2ts/decoding/__init__.py
+      - m2ts/decoding/consensus.py
+      - m2ts/decoding/predict.py
+      - m2ts/decoding/search.py
+      - m2ts/decoding/state.py
       - m2ts/errors.py
       - m2ts/features/__init__.py
       - m2ts/features/batch.py
@@ -271,6 +276,10 @@ stages:
       - m2ts/parallel.py
       - m2ts/params.py
       - m2ts/ragged.py
+      - m2ts/scoring/__init__.py
+      - m2ts/scoring/bleu.py
+      - m2ts/scoring/ngrams.py
+      - m2ts/scoring/rouge.py
       - m2ts/store.py
       - m2ts/team.py
       - m2ts/training/__init__.py
@@ -284,8 +293,7 @@ stages:
       - build/model/config.json
       - build/model/model.safetensors
       - build/model/vocabulary.json
-      - build/model/bert
-      - build/model/retrieval
+      - build/model/parts
       - build/loss.tsv  # not in metrics/, as an uncached out would turn off the run cache
 
   decode:
@@ -295,8 +303,7 @@ stages:
       - build/model/config.json
       - build/model/model.safetensors
       - build/model/vocabulary.json
-      - build/model/bert
-      - build/model/retrieval
+      - build/model/parts
       - build/subtokens
       - build/trees.parquet
       - build/nodes

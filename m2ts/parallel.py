@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -36,12 +37,8 @@ def parallel_map(
     if len(first) < 2:
         yield from map(work, chain(first, chunks))
         return
-    workers = len(first)
-    with (
-        ThreadPoolExecutor(workers)
-        if threads
-        else ProcessPoolExecutor(workers, initializer=_collect_rarely) as pool
-    ):
+    processes = partial(ProcessPoolExecutor, initializer=_collect_rarely)
+    with ThreadPoolExecutor(cores) if threads else processes(len(first)) as pool:
         pending = deque(pool.submit(work, chunk) for chunk in chain(first, islice(chunks, cores)))
         for chunk in chunks:
             pending.append(pool.submit(work, chunk))

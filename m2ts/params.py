@@ -168,6 +168,7 @@ class TrainParams(Section):
     epochs: Count
     max_steps: Count | None
     patience: Count
+    select_by: Literal["bleu", "loss"]
     precision: Precision
     seed: Seed
     init_from: str | None
@@ -183,6 +184,19 @@ class DecodeParams(Section):
     samples: Natural
     batch_size: Literal["auto"] | Count
     precision: Precision
+
+    @classmethod
+    def greedy(cls, max_length: int) -> Self:
+        return cls(
+            beam=1,
+            min_length=1,
+            max_length=max_length,
+            length_penalty=0,
+            no_repeat=0,
+            samples=0,
+            batch_size="auto",
+            precision="auto",
+        )
 
     @model_validator(mode="after")
     def _lengths_in_order(self) -> Self:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
 from m2ts.corpus.extract import rows_of
 from m2ts.corpus.rows import Pair, Row
@@ -21,7 +22,7 @@ from m2ts.features.tokens import split_code
 from m2ts.features.trees import parse_trees
 from m2ts.features.vocabulary import Lexicon
 from m2ts.hardware import pick_device
-from m2ts.model.folder import BERT, RETRIEVAL, ModelFolder
+from m2ts.model.folder import ModelFolder
 from m2ts.model.inference import for_inference
 from m2ts.parallel import chunked
 from m2ts.params import DecodeParams, Precision, read_yaml
@@ -50,7 +51,7 @@ class Summarizer:
     def __init__(self, folder: ModelFolder, search: DecodeParams) -> None:
         self.folder, self.search = folder, search
         self._model = for_inference(folder.load(), pick_device(), search.precision)
-        self._embed = NodeEmbedder(folder.path / BERT, folder.recipe.embed)
+        self._embed = NodeEmbedder(folder.bert, folder.recipe.embed)
 
     @classmethod
     def load(
@@ -102,32 +103,31 @@ class Summarizer:
         recipe, code = self.folder.recipe, [row.code or "" for row in rows]
         tokens = split_code(code, recipe.subtokens.max_code)
         columns = {name: tokens[name] for name in ("code", "identifiers")}
-        if wanted := recipe.retrieval.neighbours:
-            names, outsiders = [row.name or "" for row in rows], np.full(len(rows), -1)
-            retriever = self._retriever
-            found = (
-                retriever.look_up(code, names, wanted, outsiders)
-                if retriever
-                else no_hints(len(rows))
-            )
-            columns |= {name: found[name] for name in HINTS.names}
+        if recipe.retrieval.neighbours:
+            columns |= self._hints(code, [row.name or "" for row in rows])
         trees = parse_trees(code, [row.language for row in rows], recipe.parse)
-        forest = None
-        if recipe.model.ast:
-            distinct = Lexicon([])
-            labels = Ragged.from_words(trees["labels"], distinct.__getitem__)
-            powers = adjacency_powers(Ragged.from_arrow(trees["parents"]), recipe.msa.scales)
-            forest = Forest(labels, self._embed(list(distinct)), powers)
+        forest = self._forest(trees) if recipe.model.ast else None
         examples = Examples.of([columns], self.folder.vocabularies, forest)
-        predictions = predict(
-            self._model, examples, np.flatnonzero(trees["error"].is_null()), self.search
-        )
+        parsed = np.flatnonzero(trees["error"].is_null())
+        predictions = predict(self._model, examples, parsed, self.search)
         summaries = [Summary(error=error) for error in trees["error"].to_pylist()]
         for row, (words, confidence) in predictions.items():
             summaries[row] = Summary(as_prose(words, code[row]), tuple(words), confidence)
         return summaries
 
+    def _forest(self, trees: dict[str, pa.Array]) -> Forest:
+        distinct = Lexicon([])
+        labels = Ragged.from_words(trees["labels"], distinct.__getitem__)
+        parents, scales = Ragged.from_arrow(trees["parents"]), self.folder.recipe.msa.scales
+        return Forest(labels, self._embed(list(distinct)), adjacency_powers(parents, scales))
+
+    def _hints(self, code: list[str], names: list[str]) -> dict[str, pa.Array]:
+        if self._retriever is None:
+            return no_hints(len(code))
+        wanted, outsiders = self.folder.recipe.retrieval.neighbours, np.full(len(code), -1)
+        found = self._retriever.look_up(code, names, wanted, outsiders)
+        return {name: found[name] for name in HINTS.names}
+
     @cached_property
     def _retriever(self) -> Retriever | None:
-        folder = self.folder.path / RETRIEVAL
-        return Retriever.read(folder) if any(folder.glob("*")) else None
+        return Retriever.read(self.folder.retrieval) if self.folder.retrieval.exists() else None

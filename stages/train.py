@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +45,7 @@ def main(build: Path, out: Path, curve: Path) -> None:
         if team.writes:
             retrieval = features.neighbours / RETRIEVAL if recipe.retrieval.neighbours else None
             folder.write(run.best, features.nodes / BERT, retrieval)
-            table: list[Iterable[object]] = [run.curve[0], *(point.values() for point in run.curve)]
-            write_lines(curve, ("\t".join(map(str, cells)) for cells in table))
+            write_lines(curve, run.curve_lines())
             checkpoints.discard()
 
 

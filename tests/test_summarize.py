@@ -118,7 +118,7 @@ def test_another_language_is_skipped(project, tmp_path, capsys):
             lambda folder: (folder / "model.safetensors").write_text(""),
             "damaged: model.safetensors",
         ),
-        (lambda folder: shutil.rmtree(folder / "bert"), "damaged: bert/"),
+        (lambda folder: shutil.rmtree(folder / "parts"), "damaged: parts/bert/"),
         (shutil.rmtree, "not a model folder"),
     ],
 )
@@ -132,11 +132,11 @@ def test_an_exported_model_holds_no_training_text_and_works_alone(project, tmp_p
     set_params(project, {"retrieval.neighbours": 2})
     for stage in ("retrieve", "train"):
         run_stage(project, stage)
-    assert (project / "build/model/retrieval/summaries.parquet").exists()
+    assert (project / "build/model/parts/retrieval/summaries.parquet").exists()
     assert m2ts("export", tmp_path / "shared", "--model", project / "build/model") == 0
     shutil.rmtree(project)
     assert {f.suffix for f in (tmp_path / "shared").rglob("*.*")} == {".json", ".safetensors"}
-    assert not list((tmp_path / "shared").glob("retrieval/*"))
+    assert not list((tmp_path / "shared").glob("parts/retrieval/*"))
     [summary] = Summarizer.load(tmp_path / "shared").summarize(
         ["int getNeverSeen() { return this.x; }"]
     )

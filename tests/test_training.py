@@ -32,6 +32,7 @@ def losses(project):
 
 def test_a_model_learns_the_tiny_corpus(trained):
     assert losses(trained)[-1] < losses(trained)[0] / 2
+    assert float((trained / "build/loss.tsv").read_text().split()[-1]) > 50  # BLEU
 
 
 def test_the_schedule_warms_up_then_falls():
@@ -39,17 +40,20 @@ def test_the_schedule_warms_up_then_falls():
     assert [learning_rate(params, step, 6) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
 
 
-def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch):
-    scripted, snapshots = iter([3.0, 1.0, 2.0, 1.5, 0.1]), []
+@pytest.mark.parametrize(
+    ("by", "scores"), [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9])]
+)
+def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by, scores):
+    scripted, snapshots = iter(scores), []
 
-    def validation_loss(trainer, _):
+    def validate(trainer, _):
         snapshots.append(trainer.model.output.weight.detach().clone())
         return next(scripted)
 
-    monkeypatch.setattr(Trainer, "validation_loss", validation_loss)
-    set_params(project, {"train.patience": 2})
+    monkeypatch.setattr(Trainer, f"validation_{by}", validate)
+    set_params(project, {"train.patience": 2, "train.select_by": by})
     run_stage(project, "train")
-    assert losses(project) == [3, 1, 2, 1.5]
+    assert len(losses(project)) == 4
     assert load_file(project / WEIGHTS)["output.weight"].equal(snapshots[1])
 
 

@@ -5,7 +5,7 @@ from m2ts.console import print_table, say
 from m2ts.experiments.records import latest_suites
 from m2ts.experiments.runs import WORKSPACE, Run
 from m2ts.experiments.tables import format_difference, format_estimate
-from m2ts.scoring.bootstrap import difference, estimate
+from m2ts.scoring.bootstrap import Estimate, difference, estimate
 from m2ts.scoring.metrics import METRICS, measure
 from m2ts.scoring.results import FLOORS
 from m2ts.scoring.texts import Texts, line_up, read_texts
@@ -21,55 +21,45 @@ def run(first: str, second: str, references: Path | None, *, meteor: bool, as_js
     texts = [_texts(seed, anchor, expected) for seed in seeds]
     counts = measure(texts, expected.texts, with_meteor=meteor)
     a, b = estimate([counts[: len(systems[0])], counts[len(systems[0]) :]])
-    gaps = {key: difference(a[key], b[key]) for key in a}
     if as_json:
-        metrics = {
-            key: {
-                "a": a[key].mean,
-                "b": b[key].mean,
-                "a_spread": a[key].spread,
-                "b_spread": b[key].spread,
-            }
-            | {"difference": gap.value, "interval": [gap.low, gap.high], "p": gap.p}
-            | {"signature": METRICS[key].signature}
-            for key, gap in gaps.items()
-        }
+        metrics = {key: _figures(key, a[key], b[key]) for key in a}
         print(json.dumps(metrics | {"rows": len(expected.texts), "seeds": list(map(len, systems))}))
         return
-    print_table(
-        [f"{len(expected.texts):,} rows", first, second, "difference [95% interval]", "p"],
-        (
-            [
-                key,
-                *(format_estimate(key, s[key]) for s in (a, b)),
-                format_difference(key, gap),
-                f"{gap.p:.3f}",
-            ]
-            for key, gap in gaps.items()
-        ),
-    )
+    header = [f"{len(expected.texts):,} rows", first, second, "difference [95% interval]", "p"]
+    print_table(header, (_cells(key, a[key], b[key]) for key in a))
     if any(len(own) == 1 and isinstance(own[0], Run) for own in systems):
         say("with one seed, the interval leaves out the luck of training")
 
 
+def _figures(key: str, a: Estimate, b: Estimate) -> dict[str, object]:
+    gap = difference(a, b)
+    return {
+        "a": a.mean,
+        "a_spread": a.spread,
+        "b": b.mean,
+        "b_spread": b.spread,
+        "difference": gap.value,
+        "interval": [gap.low, gap.high],
+        "p": gap.p,
+        "signature": METRICS[key].signature,
+    }
+
+
+def _cells(key: str, a: Estimate, b: Estimate) -> list[str]:
+    gap, scores = difference(a, b), [format_estimate(key, a), format_estimate(key, b)]
+    return [key, *scores, format_difference(key, gap), f"{gap.p:.3f}"]
+
+
 def _seeds(system: str) -> list[Seed]:
-    seeds: list[Seed] = []
-    for name in [system] if Path(system).is_file() else system.split(","):
-        suite, _, row = name.partition("/")
-        if Path(name).is_file():
-            seeds.append(Path(name))
-        elif name in FLOORS:
-            seeds.append(name)
-        elif (
-            row
-            and Path(".dvc").is_dir()
-            and (found := latest_suites().get(suite))
-            and row in found[1]
-        ):
-            seeds += found[1][row]
-        else:
-            seeds.append(Run(name))
-    return seeds
+    if Path(system).is_file():
+        return [Path(system)]
+    if "," in system:
+        return [seed for part in system.split(",") for seed in _seeds(part)]
+    if system in FLOORS:
+        return [system]
+    suites = latest_suites().values() if Path(".dvc").is_dir() else []
+    runs = [run for _, rows in suites for seeds in rows.values() for run in seeds]
+    return [run for run in runs if run.name == system] or [Run(system)]
 
 
 def _texts(seed: Seed, anchor: Run, references: Texts) -> list[str]:

@@ -6,13 +6,13 @@ from safetensors.torch import load_file
 
 from m2ts.decoding.predict import SEARCH
 from m2ts.errors import M2TSError
-from m2ts.model.folder import BERT, WEIGHTS, ModelFolder
+from m2ts.model.folder import WEIGHTS, ModelFolder
 
 
 def run(model: Path, out: Path) -> None:
     folder = ModelFolder.open(model)
     if out.exists():
         raise M2TSError(f"{out} already exists; nothing was written")
-    replace(folder, path=out).write(load_file(model / WEIGHTS), model / BERT, retrieval=None)
+    replace(folder, path=out).write(load_file(model / WEIGHTS), folder.bert, retrieval=None)
     if (model / SEARCH).exists():
         shutil.copyfile(model / SEARCH, out / SEARCH)

@@ -33,11 +33,9 @@ def predict(
     for part in cut(examples.by_length(rows), _batch_size(model, params)):
         batch = examples.batch(part, weight.device, weight.dtype)
         beams = beam_search(model, batch, params)
-        chosen = (
-            map(consensus, beams, sample(model, batch, params))
-            if params.samples
-            else (b[0] for b in beams)
-        )
+        chosen = [best for best, *_ in beams]
+        if params.samples:
+            chosen = list(map(consensus, beams, sample(model, batch, params)))
         for row, best in zip(part.tolist(), chosen, strict=True):
             predictions[row] = Prediction([words[word] for word in best.words], best.confidence)
         advance(len(part))
@@ -49,4 +47,4 @@ def _batch_size(model: M2TS, params: DecodeParams) -> int:
         return params.batch_size
     # A GPU wants as much work at once as it can get; a CPU, as much as fits its cache.
     beams = 2560 if model.code_embedding.weight.is_cuda else 81_920 // model.params.d_model
-    return max(1, beams // max(params.beam, params.samples))
+    return max(1, beams // max(5, params.beam, params.samples))

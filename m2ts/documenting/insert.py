@@ -30,9 +30,8 @@ def with_docs(source: bytes, language: str, summaries: Mapping[int, str]) -> byt
     place = _place_javadoc if language == "java" else _place_docstring
     ascii_only = not _is_utf8_text(source)
     pieces, done = [], 0
-    for start, end, new in sorted(
-        place(functions[n], s, text, ascii_only) for n, s in wanted.items()
-    ):
+    edits = sorted(place(functions[n], summary, text, ascii_only) for n, summary in wanted.items())
+    for start, end, new in edits:
         pieces += [source[done:start], new]
         done = end
     result = b"".join([*pieces, source[done:]])

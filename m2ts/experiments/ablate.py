@@ -35,16 +35,16 @@ def ablate(suite: Suite, seeds: int, rows: Sequence[str]) -> SuiteRuns:
                 say(f"{record.experiment} has already finished")
                 continue
             say(f"running {record.experiment}")
-            overrides = (
-                suite.rows[row] | _reachable_data(DataParams.of(values)) | {"train.seed": seed}
-            )
-            settings = [
-                f"--set-param={k}={json.dumps(v, ensure_ascii=False)}" for k, v in overrides.items()
-            ]
-            naming = ["--name", record.experiment, "--message", record.model_dump_json()]
-            # --temp leaves the workspace alone, so no row inherits another's overrides.
-            dvc("exp", "run", "--temp", *naming, *settings)
+            _run(record, _reachable_data(DataParams.of(values)) | {"train.seed": seed})
     return suite_runs(suite, keys)
+
+
+def _run(record: Record, extras: Overrides) -> None:
+    arguments = ["--name", record.experiment, "--message", record.model_dump_json()]
+    for key, value in (record.suite.rows[record.row] | extras).items():
+        arguments.append(f"--set-param={key}={json.dumps(value, ensure_ascii=False)}")
+    # --temp leaves the workspace alone, so no row inherits another's overrides.
+    dvc("exp", "run", "--temp", *arguments)
 
 
 def _key(values: Any) -> str:

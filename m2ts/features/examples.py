@@ -56,6 +56,9 @@ class Examples:
     def by_length(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(self.columns["code"].lengths_of(rows), stable=True)]
 
+    def summary_of(self, row: int) -> list[str]:
+        return [self.words[word] for word in self.columns["summary"][np.array([row])].values]
+
     def batch(
         self,
         rows: np.ndarray,

@@ -25,7 +25,9 @@ from m2ts.params import (
 from m2ts.store import read_json, write_json
 
 FORMAT = 1
-CONFIG, WEIGHTS, VOCABULARY, BERT = "config.json", "model.safetensors", "vocabulary.json", "bert"
+CONFIG, WEIGHTS, VOCABULARY = "config.json", "model.safetensors", "vocabulary.json"
+PARTS = "parts"  # a folder, of these two:
+BERT = "bert"
 RETRIEVAL = "retrieval"  # the training summaries and their index; a model also runs without
 
 
@@ -61,6 +63,14 @@ class ModelFolder:
     vocabularies: Vocabularies
     languages: list[str]
 
+    @property
+    def bert(self) -> Path:
+        return self.path / PARTS / BERT
+
+    @property
+    def retrieval(self) -> Path:
+        return self.path / PARTS / RETRIEVAL
+
     @classmethod
     def open(cls, path: Path) -> Self:
         if not (path / CONFIG).is_file():
@@ -90,27 +100,24 @@ class ModelFolder:
 
     def write(self, weights: dict[str, Tensor], bert: Path, retrieval: Path | None) -> None:
         """The config goes last, so that a folder that has one is whole."""
-        self.path.mkdir(parents=True, exist_ok=True)
         (self.path / CONFIG).unlink(missing_ok=True)
-        names = [WEIGHTS, VOCABULARY]
-        for name, source in ((BERT, bert), (RETRIEVAL, retrieval)):
-            shutil.rmtree(self.path / name, ignore_errors=True)
-            (self.path / name).mkdir()
-            for file in sorted(source.iterdir()) if source else ():
-                names.append(f"{name}/{file.name}")
-                shutil.copyfile(file, self.path / names[-1])
+        shutil.rmtree(self.path / PARTS, ignore_errors=True)
+        for source, target in ((bert, self.bert), (retrieval, self.retrieval)):
+            if source:
+                shutil.copytree(source, target, copy_function=shutil.copyfile)
+        parts = sorted(f.relative_to(self.path).as_posix() for f in self.path.glob(f"{PARTS}/*/*"))
         self.vocabularies.write(self.path / VOCABULARY)
         (self.path / WEIGHTS).write_bytes(save(weights))
         config = {
             "format": FORMAT,
             "languages": self.languages,
             "params": self.recipe.as_dict(),
-            "sha256": {name: _checksum(self.path / name) for name in names},
+            "sha256": {name: _checksum(self.path / name) for name in [WEIGHTS, VOCABULARY, *parts]},
         }
         write_json(self.path / CONFIG, config)
 
     def load(self) -> M2TS:
-        model = self.recipe.build(self.vocabularies, self.path / BERT)
+        model = self.recipe.build(self.vocabularies, self.bert)
         try:
             model.load_state_dict(load_file(self.path / WEIGHTS))
         except RuntimeError as error:

@@ -37,17 +37,14 @@ class Pointer(nn.Module):
         nn.init.ones_(self.gates.bias)
 
     def read(self, batch: Batch, memories: list[Memory]) -> Copyable:
-        sources = [(batch.code.words, memories[0]), (batch.code.identifiers, memories[0])]
-        sources += [(batch.hints.words, memories[-1])] if batch.hints else []
-        keys = [
-            m.packing.pad(key(m.states)) for key, (_, m) in zip(self.keys, sources, strict=True)
-        ]
-        before = [preceding(words, -1)[:, :-1] for words, _ in sources]
+        words, read = [batch.code.words, batch.code.identifiers], [memories[0], memories[0]]
+        if batch.hints:
+            words, read = [*words, batch.hints.words], [*read, memories[-1]]
+        keys = [m.packing.pad(key(m.states)) for key, m in zip(self.keys, read, strict=True)]
+        before = [preceding(part, -1)[:, :-1] for part in words]
         before[1] = torch.full_like(before[1], -1)  # identifiers are copied one at a time
-        words = torch.cat([words for words, _ in sources], 1)
-        return Copyable(
-            words.masked_fill(words == BOS, PAD), torch.cat(keys, 1), torch.cat(before, 1)
-        )
+        joined = torch.cat(words, 1)
+        return Copyable(joined.where(joined != BOS, PAD), torch.cat(keys, 1), torch.cat(before, 1))
 
     def forward(
         self, hidden: Tensor, packing: Packing, written: Tensor, source: Copyable

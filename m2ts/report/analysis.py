@@ -15,7 +15,7 @@ from m2ts.syntax.subtokens import subtokens
 
 MOST_EXAMPLES = 2000
 LENGTH_BANDS = [0, 25, 50, 100, 200, np.inf]
-SIMILARITY_BANDS = [0, 0.2, 0.4, 0.6, 0.8, np.inf]
+COSINE_BANDS = [0, 0.2, 0.4, 0.6, 0.8, np.inf]
 
 Systems = Mapping[str, list[str]]  # each one's summaries, in the order of the run's test rows
 
@@ -23,37 +23,28 @@ Systems = Mapping[str, list[str]]  # each one's summaries, in the order of the r
 def band_tables(run: Run, systems: Systems) -> Iterator[Table]:
     results = run.results
     counts = measure(list(systems.values()), results["reference"].tolist(), with_meteor=False)
-    views = {
-        "length": (
-            "code length in subtokens",
-            results["code"].map(subtokens).map(len),
-            LENGTH_BANDS,
-        ),
-        "similarity": (
-            "cosine with the nearest training function",
-            results["similarity"],
-            SIMILARITY_BANDS,
-        ),
-    }
-    for name, (meaning, values, edges) in views.items():
+    lengths = results["code"].map(subtokens).map(len)
+    views = [
+        ("length", "code length in subtokens", lengths, LENGTH_BANDS),
+        ("similarity", "cosine with the nearest training row", results["similarity"], COSINE_BANDS),
+    ]
+    for name, meaning, values, edges in views:
         bands = results.groupby(pd.cut(values, edges, right=False), observed=True).indices
         header = [
             f"{band.left:g} to {band.right:g} ({len(rows):,} rows)".replace(" to inf", "+")
             for band, rows in bands.items()
         ]
         for key in ("bleu", "rouge_l"):
-            metric = METRICS[key]
             rows = [
-                [
-                    system,
-                    *(
-                        metric.format(float(metric.score(own[key][band].sum(0))))
-                        for band in bands.values()
-                    ),
-                ]
+                [system, *(_formatted(key, own[key][band]) for band in bands.values())]
                 for system, own in zip(systems, counts, strict=True)
             ]
-            yield Table(f"{key}-by-{name}", f"{metric.title} by {meaning}", ["", *header], rows)
+            title = f"{METRICS[key].title} by {meaning}"
+            yield Table(f"{key}-by-{name}", title, ["", *header], rows)
+
+
+def _formatted(key: str, counts: np.ndarray) -> str:
+    return METRICS[key].format(float(METRICS[key].score(counts.sum(0))))
 
 
 def audit_table(run: Run) -> Table:

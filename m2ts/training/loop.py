@@ -32,10 +32,13 @@ class Run:
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 
-    @property
-    def epochs_since_best(self) -> int:
-        losses = [point["valid_loss"] for point in self.curve]
-        return len(losses) - 1 - losses.index(min(losses)) if losses else 0
+    def curve_lines(self) -> list[str]:
+        rows = ("\t".join(map(str, point.values())) for point in self.curve)
+        return ["\t".join(self.curve[0]), *rows]
+
+    def epochs_since_best(self, by: str) -> int:
+        faults = [p["valid_loss"] if by == "loss" else -p["valid_bleu"] for p in self.curve]
+        return faults[::-1].index(min(faults)) if faults else 0
 
 
 def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Checkpoints) -> Run:
@@ -43,7 +46,7 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
     per_epoch = math.ceil(len(train) / params.batch_size)
     steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
     run = _resume(trainer, checkpoints)
-    while run.step < steps and run.epochs_since_best < params.patience:
+    while run.step < steps and run.epochs_since_best(params.select_by) < params.patience:
         epoch, done = divmod(run.step, per_epoch)
         batches = epoch_batches(trainer.examples, train, params.batch_size, params.seed, epoch)
         batches = batches[: steps - epoch * per_epoch]
@@ -59,24 +62,20 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
         rate = sum(map(len, batches[done:])) / (time.perf_counter() - began)
         _validate(run, trainer, valid)
         if team.writes:
-            losses = "train loss {train_loss:.3f}, valid loss {valid_loss:.3f}".format(
-                **run.curve[-1]
-            )
-            say(f"epoch {epoch + 1}: {losses}, {rate:,.1f} pairs/s")
+            figures = "loss {train_loss:.3f}, valid loss {valid_loss:.3f}, BLEU {valid_bleu:.2f}"
+            say(f"epoch {epoch + 1}: {figures.format(**run.curve[-1])}, {rate:,.1f} pairs/s")
     return run
 
 
 def _resume(trainer: Trainer, checkpoints: Checkpoints) -> Run:
-    saved = checkpoints.load()
-    if trainer.team.size > 1:  # hosts may have been killed at different checkpoints
-        steps = trainer.team.gather(saved["run"]["step"] if saved else 0)
-        saved = trainer.team.gather(saved if trainer.team.rank == np.argmax(steps) else None)[
-            np.argmax(steps)
-        ]
+    saved, team = checkpoints.load(), trainer.team
+    # Hosts may have been killed at different checkpoints; all take the latest.
+    ahead = np.argmax(team.gather(saved["run"]["step"] if saved else 0))
+    saved = team.gather(saved if team.rank == ahead else None)[ahead]
     if saved is None:
         return Run()
     trainer.optimizer.load_state_dict(saved["optimizer"])
-    if trainer.team.writes:
+    if team.writes:
         say(f"carrying on from step {saved['run']['step']}")
     return Run(**saved["run"])
 
@@ -96,9 +95,10 @@ def _validate(run: Run, trainer: Trainer, valid: np.ndarray) -> None:
     }
     if not all(map(math.isfinite, losses.values())):
         raise _diverged(run)
-    run.curve.append({"step": run.step} | {name: round(loss, 4) for name, loss in losses.items()})
+    figures = losses | {"valid_bleu": trainer.validation_bleu(valid)}
+    run.curve.append({"step": run.step} | {name: round(x, 4) for name, x in figures.items()})
     run.loss, run.words = torch.zeros_like(run.loss), 0
-    if run.epochs_since_best == 0:
+    if run.epochs_since_best(trainer.params.select_by) == 0:
         run.best = {name: w.to("cpu", copy=True) for name, w in trainer.optimizer.weights.items()}
 
 

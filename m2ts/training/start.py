@@ -21,12 +21,8 @@ def starting_point(
     features: Features, recipe: Recipe, params: TrainParams, out: Path
 ) -> tuple[ModelFolder, M2TS]:
     """The folder that is to be written, and its model in float32."""
-    languages = set(
-        read_columns(features.tokens, "language")["language"]
-        .take(features.rows("train"))
-        .unique()
-        .to_pylist()
-    )
+    of_each_row = read_columns(features.tokens, "language")["language"]
+    languages = set(of_each_row.take(features.rows("train")).unique().to_pylist())
     torch.manual_seed(params.seed)
     if params.init_from is None:
         vocabularies = Vocabularies.read(features.subtokens / "vocabulary.json")
@@ -34,11 +30,15 @@ def starting_point(
         return folder, recipe.build(vocabularies, features.nodes / BERT)
     if Path(params.init_from).resolve() == out.resolve():
         raise M2TSError(f"train.init_from is {out}, which training replaces; name a copy of it")
-    base = replace(origin := ModelFolder.open(Path(params.init_from)), recipe=recipe)
-    for section, values in origin.recipe.as_dict().items():
+    base = ModelFolder.open(Path(params.init_from))
+    _check_fit(base.recipe, recipe)
+    folder = ModelFolder(out, recipe, base.vocabularies, sorted(languages.union(base.languages)))
+    return folder, replace(base, recipe=recipe).load()
+
+
+def _check_fit(base: Recipe, wanted: Recipe) -> None:
+    for section, values in base.as_dict().items():
         for key, value in values.items():
             is_free = f"{section}.{key}".startswith(FREE_TO_CHANGE)
-            if not is_free and value != recipe.as_dict()[section][key]:
+            if not is_free and value != wanted.as_dict()[section][key]:
                 raise M2TSError(f"{section}.{key} must be {value}, as in train.init_from's model")
-    folder = replace(base, path=out, languages=sorted(languages.union(base.languages)))
-    return folder, base.load()

@@ -1,20 +1,24 @@
-"""One update, and the validation loss."""
+"""One update, and validation."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from m2ts.decoding.predict import predict
 from m2ts.features.batch import Batch
 from m2ts.features.examples import Examples
 from m2ts.hardware import dtype_for
 from m2ts.model.network import M2TS
-from m2ts.params import TrainParams
+from m2ts.params import DecodeParams, TrainParams
 from m2ts.ragged import cut
+from m2ts.scoring.bleu import add_one_bleu, bleu_counts
+from m2ts.scoring.ngrams import NGrams
 from m2ts.team import Team
 from m2ts.training.optimizer import Optimizer
 
 # Some rows train without their neighbours, so that a model exported without them still works.
 UNHINTED_ONE_IN = 8
+BLEU_ROWS = 1000
 
 
 class Trainer:
@@ -55,6 +59,17 @@ class Trainer:
         for part in cut(self.examples.by_length(rows), size)[self.team.rank :: self.team.size]:
             total += self.model(self._batch(part))[1]
         return float(self.team.total(total)) / self.words_in(rows)
+
+    def validation_bleu(self, rows: np.ndarray) -> float:
+        """Of greedy summaries, for an even sample of the rows."""
+        self.model.eval()
+        sample = rows[:: -(-len(rows) // BLEU_ROWS)]
+        greedy = DecodeParams.greedy(self.max_summary)
+        found = predict(self.model, self.examples, sample[self.team.rank :: self.team.size], greedy)
+        words = {row: p.words for part in self.team.gather(found) for row, p in part.items()}
+        references = [self.examples.summary_of(row) for row in sample]
+        counts = bleu_counts(NGrams.of([words[row] for row in sample], references))
+        return 100 * float(add_one_bleu(counts).mean())
 
     def words_in(self, rows: np.ndarray) -> int:
         lengths = self.examples.columns["summary"].lengths_of(rows)
