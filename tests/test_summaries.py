@@ -32,6 +32,7 @@ def test_the_first_sentence_as_text(language, doc, summary):
         (None, "no doc comment"),
         ("/** @return it */", "empty summary"),
         ("/** {@inheritDoc} */", "inherited doc"),
+        ("/** Missing Method Documentation */", "TODO stub"),
         ("/** TODO: write this */", "TODO stub"),
         ("/** if (open) { close(); } */", "commented-out code"),
         ("/** int old = total + 1; */", "commented-out code"),

@@ -43,7 +43,8 @@ UNUSABLE = {
     "inherited doc": re.compile(r"\{@inheritDoc\}|^\(non-Javadoc\)", re.IGNORECASE),
     "TODO stub": re.compile(
         r"^\W*(?:(?:TODO|FIXME|XXX|TBD)\b|(?i:document me\b|_summary_|\[summary\]"
-        r"|insert the method's description|description of the method|docstring for\b))"
+        r"|missing \w+ documentation|insert the method's description"
+        r"|description of the method|docstring for\b))"
         r"|^(?i:todo|fixme)\b(?! (?:item|list))"
     ),
     "generated boilerplate": re.compile(
