@@ -11,7 +11,7 @@ def test_markdown_keeps_text_as_text():
     assert as_markdown(TABLE).splitlines()[2:] == [
         "| name | gap |",
         "| --- | ---: |",
-        r"| \=A1\|\<i\> \\input\{x\}\_ | -1.5 |",
+        r"| =A1\|\<i\> \\input\{x\}\_ | -1.5 |",
         r"| \@x | 2 ± 1 |",
     ]
 

@@ -6,7 +6,7 @@ import sys
 from contextlib import chdir
 
 import pytest
-from support import error_line, m2ts, read_jsonl, run_stage, set_params, write_files
+from support import ROOT, error_line, m2ts, read_jsonl, run_stage, set_params, write_files
 
 from m2ts import M2TSError, Summarizer
 from m2ts.decoding.prose import as_prose
@@ -126,6 +126,13 @@ def test_a_newer_or_damaged_model_is_refused(project, damage, message):
     damage(project / "build/model")
     with pytest.raises(M2TSError, match=message):
         Summarizer.load(project / "build/model")
+
+
+def test_a_model_of_format_1_still_gives_its_summaries(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/fixtures/model-format-1.zip", tmp_path)
+    [summary] = Summarizer.load(tmp_path).summarize([GETTER])
+    assert summary.text == "Returns the lamp door."
+    assert summary.confidence == pytest.approx(0.9927, abs=1e-3)
 
 
 def test_an_exported_model_holds_no_training_text_and_works_alone(project, tmp_path):

@@ -1,6 +1,9 @@
 import errno
 import itertools
+import os
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -76,6 +79,18 @@ def test_a_shared_update_equals_one_processes(project, sharing):
     subprocess.run(command_of("train"), cwd=project, check=True)
     torch.testing.assert_close(load_file(project / WEIGHTS), alone, atol=1e-6, rtol=0)
     assert losses(project) == pytest.approx(alone_losses, abs=2e-4)
+
+
+def test_two_hosts_each_end_with_the_model(project, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    set_params(project, ONE_EXACT_STEP | {"devices.hosts": 2, "devices.rendezvous": address})
+    (project / WEIGHTS).unlink()
+    hosts = [project, shutil.copytree(project, tmp_path / "other")]
+    environment = os.environ | {"PET_LOCAL_ADDR": "127.0.0.1"}
+    runs = [subprocess.Popen(command_of("train"), cwd=host, env=environment) for host in hosts]
+    assert [run.wait(120) for run in runs] == [0, 0]
+    assert len({(host / WEIGHTS).read_bytes() for host in hosts}) == 1
 
 
 def test_two_processes_decode_as_one_does(project, trained):

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import string
 from collections.abc import Callable
 
 from m2ts.experiments.tables import Table
@@ -20,7 +19,7 @@ LATEX = {
     "`": r"\textasciigrave{}",
     "±": r"$\pm$",
 }
-MARKDOWN = re.compile(f"[{re.escape(string.punctuation)}]".replace(r"\-", "").replace(",", ""))
+MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|~&$#@]|:(?=\S)")
 FORMULA = re.compile(r"\s*[=+@-]")
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
