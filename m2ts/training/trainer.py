@@ -18,7 +18,7 @@ from m2ts.training.optimizer import Optimizer
 
 # Some rows train without their neighbours, so that a model exported without them still works.
 UNHINTED_ONE_IN = 8
-BLEU_ROWS = 1000
+LOSS_ROWS, BLEU_ROWS = 10_000, 1000  # the most that each validation reads
 
 
 class Trainer:
@@ -53,6 +53,7 @@ class Trainer:
     @torch.no_grad()
     def validation_loss(self, rows: np.ndarray) -> float:
         """The mean over words."""
+        rows = _even_sample(rows, LOSS_ROWS)
         self.model.eval()
         total = torch.zeros((), device=self.team.device)
         size = -(-self.params.batch_size // (self.team.size * self.params.accumulate))
@@ -61,9 +62,9 @@ class Trainer:
         return float(self.team.total(total)) / self.words_in(rows)
 
     def validation_bleu(self, rows: np.ndarray) -> float:
-        """Of greedy summaries, for an even sample of the rows."""
+        """Of greedy summaries."""
         self.model.eval()
-        sample = rows[:: -(-len(rows) // BLEU_ROWS)]
+        sample = _even_sample(rows, BLEU_ROWS)
         greedy = DecodeParams.greedy(self.max_summary)
         found = predict(self.model, self.examples, sample[self.team.rank :: self.team.size], greedy)
         words = {row: p.words for part in self.team.gather(found) for row, p in part.items()}
@@ -78,3 +79,7 @@ class Trainer:
     def _batch(self, rows: np.ndarray, step: int | None = None) -> Batch:
         unhinted = None if step is None else (rows + step) % UNHINTED_ONE_IN == 0
         return self.examples.batch(rows, self.team.device, self.dtype, self.max_summary, unhinted)
+
+
+def _even_sample(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[:: -(-len(rows) // most)]
