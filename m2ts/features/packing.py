@@ -46,6 +46,10 @@ class _Move(torch.autograd.Function):
         return ctx.route.move(gradient.contiguous(), not ctx.to_grid), None, None
 
 
+def _move(rows: Tensor, route: _Route, to_grid: bool) -> Tensor:
+    return _Move.apply(rows, route, to_grid) if rows.requires_grad else route.move(rows, to_grid)
+
+
 class Packing:
     def __init__(self, mask: np.ndarray, count: int, device: torch.device) -> None:
         """Pack the tokens that `mask` [B, L] marks, and enough padding to make `count` in all."""
@@ -82,7 +86,7 @@ class Packing:
 
     def pack(self, grid: Tensor) -> Tensor:
         """[B, L, ...] -> [N, ...]"""
-        packed = _Move.apply(grid.reshape(self.rows * self.width, -1), self._route(1), False)
+        packed = _move(grid.reshape(self.rows * self.width, -1), self._route(1), False)
         return packed.view(-1, *grid.shape[2:])
 
     def pad(self, packed: Tensor) -> Tensor:
@@ -91,12 +95,12 @@ class Packing:
 
     def split_heads(self, packed: Tensor, heads: int) -> Tensor:
         """[N, heads * size] -> [B, heads, L, size]"""
-        grid = _Move.apply(packed.view(len(packed) * heads, -1), self._route(heads), True)
+        grid = _move(packed.view(len(packed) * heads, -1), self._route(heads), True)
         return grid.view(self.rows, heads, self.width, -1)
 
     def merge_heads(self, grid: Tensor) -> Tensor:
         """[B, heads, L, size] -> [N, heads * size]"""
-        packed = _Move.apply(grid.flatten(0, 2), self._route(grid.shape[1]), False)
+        packed = _move(grid.flatten(0, 2), self._route(grid.shape[1]), False)
         return packed.view(len(self.slots), -1)
 
     def _route(self, heads: int) -> _Route:

@@ -28,7 +28,10 @@ class KeyValues(NamedTuple):
 
 def attention_weights(queries: Tensor, keys: Tensor, bias: Tensor, size: int) -> Tensor:
     # At these lengths, plain products are several times faster on a CPU than the fused kernel.
-    return (queries * size**-0.5 @ keys.mT).add_(bias).softmax(-1)  # Eq. 2
+    scores = (queries * size**-0.5 @ keys.mT).add_(bias)
+    if scores.dtype == torch.bfloat16 and scores.is_cpu and not scores.requires_grad:
+        return scores.float().softmax(-1).bfloat16()  # faster on decoding's short rows
+    return scores.softmax(-1)  # Eq. 2
 
 
 class Attention(nn.Module):
