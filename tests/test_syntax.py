@@ -44,6 +44,7 @@ def tree(code, language="java", parser="tree-sitter", max_nodes=100):
         ("python", "class A:\n\t@cache\n\tasync def größe(self):\n\t\tdef inner(): pass\n", "größe inner"),
         ("python", "def f():\n    return (a.\nb)\n", "f"),
         ("java", "int\u00a0pasted() { return\u00a01; }", "pasted"),
+        ("python", "def f():\n    a() \\\n    # one\n    b() \\\n    # two\n", "f"),
         ("python", "", ""),
     ],
 )  # fmt: skip

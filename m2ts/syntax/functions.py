@@ -11,6 +11,7 @@ from m2ts.syntax.grammar import MAX_DEPTH, Grammar, Parse, is_too_deep
 
 NEWLINE = re.compile(rb"\r\n?|\n")
 CUT = b"\0"  # marks where a comment was, until the space around it is tidied
+CONTINUED_INTO_CUT = re.compile(rb"\\\n[ \t]*+\0")  # a backslash before a comment's line
 CUT_LINE = re.compile(rb"\n[ \t]*+\0[ \t\0]*+(?=\n|\Z)")
 CUT_END = re.compile(rb"(?<![ \t\0])[ \t]*+\0[ \t\0]*+(?=\n|\Z)")
 PREAMBLE = (b"@", b"*", b"/**")
@@ -139,7 +140,10 @@ def _without(hidden: list[Node], source: bytes, start: int, end: int, grammar: G
             pieces += [source[start : node.start_byte], grammar.stand_in(node) or CUT]
             start = node.end_byte
     code = NEWLINE.sub(b"\n", b"".join([*pieces, source[start:end]]))
-    return CUT_END.sub(b"", CUT_LINE.sub(b"", code)).replace(CUT, b" ") if hidden else code
+    if not hidden:
+        return code
+    code = CUT_LINE.sub(b"", CONTINUED_INTO_CUT.sub(CUT, code))
+    return CUT_END.sub(b"", code).replace(CUT, b" ")
 
 
 def _dedent(code: bytes, indent: int) -> str:
