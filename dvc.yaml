@@ -181,6 +181,7 @@ stages:
       - m2ts/errors.py
       - m2ts/features/__init__.py
       - m2ts/features/node_vectors.py
+      - m2ts/features/pretrained.py
       - m2ts/hardware.py
       - m2ts/params.py
       - m2ts/store.py
@@ -234,15 +235,40 @@ stages:
       - m2ts/syntax/subtokens.py
     outs: [build/neighbours]
 
+  pieces:
+    cmd: python -m stages.pieces build/split/pairs.parquet build/pieces
+    params: [adviser]
+    deps:
+      - build/split/pairs.parquet
+      - stages/__init__.py
+      - stages/pieces.py
+      - m2ts/__init__.py
+      - m2ts/console.py
+      - m2ts/errors.py
+      - m2ts/features/__init__.py
+      - m2ts/features/batch.py
+      - m2ts/features/packing.py
+      - m2ts/features/pieces.py
+      - m2ts/features/pretrained.py
+      - m2ts/features/vocabulary.py
+      - m2ts/hardware.py
+      - m2ts/params.py
+      - m2ts/ragged.py
+      - m2ts/store.py
+      - m2ts/syntax/__init__.py
+      - m2ts/syntax/subtokens.py
+    outs: [build/pieces]
+
   train:
     cmd: python -m stages.train build build/model build/loss.tsv
-    params: [subtokens, parse, embed, retrieval, msa, model, train, devices]
+    params: [subtokens, parse, embed, retrieval, adviser, msa, model, train, devices]
     deps:
       - build/subtokens
       - build/trees.parquet
       - build/nodes
       - build/powers
       - build/neighbours
+      - build/pieces
       - stages/__init__.py
       - stages/train.py
       - m2ts/__init__.py
@@ -257,11 +283,15 @@ stages:
       - m2ts/features/batch.py
       - m2ts/features/examples.py
       - m2ts/features/packing.py
+      - m2ts/features/pieces.py
       - m2ts/features/powers.py
       - m2ts/features/prepared.py
+      - m2ts/features/pretrained.py
+      - m2ts/features/prompts.py
       - m2ts/features/vocabulary.py
       - m2ts/hardware.py
       - m2ts/model/__init__.py
+      - m2ts/model/adviser.py
       - m2ts/model/attention.py
       - m2ts/model/decoder.py
       - m2ts/model/encoder.py
@@ -270,6 +300,7 @@ stages:
       - m2ts/model/gru.py
       - m2ts/model/hints.py
       - m2ts/model/layers.py
+      - m2ts/model/llama.py
       - m2ts/model/msa.py
       - m2ts/model/network.py
       - m2ts/model/pointer.py
@@ -278,9 +309,13 @@ stages:
       - m2ts/ragged.py
       - m2ts/scoring/__init__.py
       - m2ts/scoring/bleu.py
+      - m2ts/scoring/meteor.py
       - m2ts/scoring/ngrams.py
+      - m2ts/scoring/panel.py
       - m2ts/scoring/rouge.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
+      - m2ts/syntax/subtokens.py
       - m2ts/team.py
       - m2ts/training/__init__.py
       - m2ts/training/checkpoints.py
@@ -309,6 +344,7 @@ stages:
       - build/nodes
       - build/powers
       - build/neighbours
+      - build/pieces
       - stages/__init__.py
       - stages/decode.py
       - m2ts/__init__.py
@@ -323,11 +359,15 @@ stages:
       - m2ts/features/batch.py
       - m2ts/features/examples.py
       - m2ts/features/packing.py
+      - m2ts/features/pieces.py
       - m2ts/features/powers.py
       - m2ts/features/prepared.py
+      - m2ts/features/pretrained.py
+      - m2ts/features/prompts.py
       - m2ts/features/vocabulary.py
       - m2ts/hardware.py
       - m2ts/model/__init__.py
+      - m2ts/model/adviser.py
       - m2ts/model/attention.py
       - m2ts/model/decoder.py
       - m2ts/model/encoder.py
@@ -337,6 +377,7 @@ stages:
       - m2ts/model/hints.py
       - m2ts/model/inference.py
       - m2ts/model/layers.py
+      - m2ts/model/llama.py
       - m2ts/model/msa.py
       - m2ts/model/network.py
       - m2ts/model/pointer.py
@@ -346,8 +387,11 @@ stages:
       - m2ts/scoring/__init__.py
       - m2ts/scoring/bleu.py
       - m2ts/scoring/ngrams.py
+      - m2ts/scoring/panel.py
       - m2ts/scoring/rouge.py
       - m2ts/store.py
+      - m2ts/syntax/__init__.py
+      - m2ts/syntax/subtokens.py
       - m2ts/team.py
     outs: [build/predictions.tsv, build/model/search.json]
 

@@ -65,7 +65,7 @@ def run(
             else {}
         )
         tune_process()
-        model = recipe.build(vocabularies, features.nodes / BERT)
+        model = recipe.build(vocabularies, features.parts(recipe))
         ours = rate(
             {"train": _training, "decode": _decoding}[name](model, examples, params, device)
         )

@@ -117,6 +117,13 @@ class RetrievalParams(Section):
     neighbours: Annotated[int, Field(ge=0, le=8)]
 
 
+class AdviserParams(Section):
+    section = "adviser"
+    model: str | None
+    max_code: Count
+    rank: Count
+
+
 class ScaleParams(Section):
     """The one key of `msa` that the adjacency powers depend on."""
 
@@ -165,6 +172,7 @@ class TrainParams(Section):
     label_smoothing: Share
     batch_size: Count
     accumulate: Count
+    solo_epochs: Natural
     epochs: Count
     max_steps: Count | None
     patience: Count
@@ -182,6 +190,7 @@ class DecodeParams(Section):
     length_penalty: Amount
     no_repeat: Natural
     samples: Natural
+    splices: Natural
     batch_size: Literal["auto"] | Count
     precision: Precision
 
@@ -194,6 +203,7 @@ class DecodeParams(Section):
             length_penalty=0,
             no_repeat=0,
             samples=0,
+            splices=0,
             batch_size="auto",
             precision="auto",
         )
@@ -221,6 +231,6 @@ class DeviceParams(Section):
 def check_params(params: Mapping[str, Any]) -> None:
     for section in (
         *(DataParams, SplitParams, SubtokenParams, ParseParams, EmbedParams, RetrievalParams),
-        *(MsaParams, ModelParams, TrainParams, DecodeParams, DeviceParams),
+        *(AdviserParams, MsaParams, ModelParams, TrainParams, DecodeParams, DeviceParams),
     ):
         section.of(params)

@@ -17,12 +17,13 @@ from m2ts.decoding.prose import as_prose
 from m2ts.errors import M2TSError
 from m2ts.features.examples import Examples, Forest
 from m2ts.features.node_vectors import NodeEmbedder
+from m2ts.features.pieces import Speller
 from m2ts.features.powers import adjacency_powers
 from m2ts.features.tokens import split_code
 from m2ts.features.trees import parse_trees
 from m2ts.features.vocabulary import Lexicon
 from m2ts.hardware import pick_device
-from m2ts.model.folder import ModelFolder
+from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, ModelFolder
 from m2ts.model.inference import for_inference
 from m2ts.parallel import chunked
 from m2ts.params import DecodeParams, Precision, read_yaml
@@ -51,7 +52,8 @@ class Summarizer:
     def __init__(self, folder: ModelFolder, search: DecodeParams) -> None:
         self.folder, self.search = folder, search
         self._model = for_inference(folder.load(), pick_device(), search.precision)
-        self._embed = NodeEmbedder(folder.bert, folder.recipe.embed)
+        self._embed = NodeEmbedder(folder.parts[BERT], folder.recipe.embed)
+        self._speller = Speller(folder.parts[ADVISER]) if folder.recipe.adviser.model else None
 
     @classmethod
     def load(
@@ -61,10 +63,11 @@ class Summarizer:
         folder = ModelFolder.open(Path(path))
         saved = folder.path / SEARCH
         values = read_yaml(saved) if saved.exists() else preset("quick")
-        search = DecodeParams.of(values)
-        if precision:
-            search = DecodeParams.of({"decode": search.model_dump() | {"precision": precision}})
-        return cls(folder, search)
+        if isinstance(search := values.get("decode"), dict):
+            search.setdefault("splices", 0)  # format 1 has no such key
+            if precision:
+                search["precision"] = precision
+        return cls(folder, DecodeParams.of(values))
 
     @property
     def languages(self) -> list[str]:
@@ -105,9 +108,11 @@ class Summarizer:
         columns = {name: tokens[name] for name in ("code", "identifiers")}
         if recipe.retrieval.neighbours:
             columns |= self._hints(code, [row.name or "" for row in rows])
+        if self._speller:
+            columns["pieces"] = self._speller.code(code, recipe.adviser.max_code)
         trees = parse_trees(code, [row.language for row in rows], recipe.parse)
         forest = self._forest(trees) if recipe.model.ast else None
-        examples = Examples.of([columns], self.folder.vocabularies, forest)
+        examples = Examples.of([columns], self.folder.vocabularies, forest, self._speller)
         parsed = np.flatnonzero(trees["error"].is_null())
         predictions = predict(self._model, examples, parsed, self.search)
         summaries = [Summary(error=error) for error in trees["error"].to_pylist()]
@@ -130,4 +135,5 @@ class Summarizer:
 
     @cached_property
     def _retriever(self) -> Retriever | None:
-        return Retriever.read(self.folder.retrieval) if self.folder.retrieval.exists() else None
+        part = self.folder.parts.get(RETRIEVAL)
+        return Retriever.read(part) if part else None

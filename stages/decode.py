@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from m2ts.console import progress, run_stage
-from m2ts.decoding.predict import SEARCH, predict
+from m2ts.decoding.predict import SEARCH, predict_together
 from m2ts.features.prepared import Features
 from m2ts.model.folder import ModelFolder
 from m2ts.model.inference import for_inference
@@ -19,13 +19,11 @@ def main(build: Path, model: Path, out: Path, split: str = "test") -> None:
         network = for_inference(folder.load(), team.device, params.precision)
         examples = features.examples(folder)
         rows = features.rows(split)
-        share = rows[team.rank :: team.size]
-        with progress("Decoding", len(share)) as advance:
-            found = predict(network, examples, share, params, advance)
-        words = {row: p.words for part in team.gather(found) for row, p in part.items()}
+        with progress("Decoding", len(rows)) as advance:
+            found = predict_together(team, network, examples, rows, params, advance)
         if team.writes:
             ids = read_columns(features.tokens, "id")["id"].take(rows).to_pylist()
-            lines = (f"{key}\t{' '.join(words[row])}" for key, row in zip(ids, rows, strict=True))
+            lines = (f"{key}\t{' '.join(words)}" for key, words in zip(ids, found, strict=True))
             write_lines(out, lines)
             write_json(model / SEARCH, {"decode": params.model_dump()})
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from hypothesis import settings
-from support import STAGES, make_bert, new_project, run_stage, write_corpus
+from support import STAGES, make_bert, make_llama, new_project, run_stage, write_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,6 +17,11 @@ os.environ["DVC_NO_ANALYTICS"] = "1"
 @pytest.fixture(scope="session")
 def bert(tmp_path_factory):
     return make_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def llama(tmp_path_factory):
+    return make_llama(tmp_path_factory.mktemp("llama"))
 
 
 @pytest.fixture(scope="session")

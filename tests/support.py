@@ -91,6 +91,34 @@ def make_bert(folder):
     return folder
 
 
+def make_llama(folder, **changes):
+    import torch
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    pieces = ByteLevelBPETokenizer()
+    texts = [text for row in pairs() for text in (row["code"], row["summary"].lower())]
+    pieces.train_from_iterator(texts, vocab_size=350, show_progress=False)
+    PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    settings = {
+        "vocab_size": pieces.get_vocab_size(),
+        "hidden_size": 24,
+        "intermediate_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 6,
+        "num_key_value_heads": 2,
+        "initializer_range": 0.3,
+        "tie_word_embeddings": True,
+    }
+    model = LlamaForCausalLM(LlamaConfig(**settings | changes))
+    for name, weight in model.named_parameters():
+        if "norm" in name:
+            weight.data.uniform_(0.5, 1.5)
+    model.save_pretrained(folder)
+    return folder
+
+
 def nested(settings):
     sections = {}
     for key, value in settings.items():

@@ -140,3 +140,11 @@ def test_dropout_keeps_the_mean_and_differs_between_layers():
     assert (first == 0).float().mean().item() == pytest.approx(0.2, abs=0.005)
     assert ((first == 0) & (second == 0)).float().mean().item() == pytest.approx(0.04, abs=0.003)
     assert dropout.eval()(ones) is ones
+
+
+def test_only_a_whole_summary_ends():
+    examples = Tiny().examples
+    whole = examples.summary_of(0)
+    for limit, last in ((len(whole), "</s>"), (2, whole[2])):
+        packing, _, targets = examples.batch(np.array([0]), CPU, torch.float32, limit).summaries
+        assert [examples.words[word] for word in targets[packing.mask]] == [*whole[:limit], last]

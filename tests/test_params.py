@@ -67,6 +67,7 @@ def test_the_paper_preset_is_section_4_2():
     }
     additions = ["model.copying", "retrieval.neighbours", "train.warmup"]
     additions += ["train.clip", "train.label_smoothing", "train.weight_decay", "decode.no_repeat"]
+    assert preset("paper")["adviser"]["model"] is None
     for section, values in nested(stated | dict.fromkeys(additions, 0)).items():
         assert preset("paper")[section].items() >= values.items()
 

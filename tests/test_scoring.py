@@ -1,16 +1,23 @@
+import itertools
 import json
 import random
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu, sentence_bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.meteor.meteor import Meteor
 from pycocoevalcap.rouge.rouge import Rouge
 from support import SHARED, error_line, m2ts, needs_java, needs_shared, write_files
 
+from m2ts.scoring.bleu import add_one_bleu, bleu_counts
 from m2ts.scoring.bootstrap import difference, estimate
 from m2ts.scoring.metrics import METRICS, measure, scores
+from m2ts.scoring.ngrams import NGrams
+from m2ts.scoring.panel import Panel
+from m2ts.scoring.rouge import rouge_l
 
 WORDS = "returns return gets the a value values of this big large list .".split()
 
@@ -137,3 +144,16 @@ def test_the_bootstrap_tells_a_difference_from_noise():
 
 def test_one_lucky_seed_is_no_difference():
     assert gap([texts(1)] * 3, [texts(1), texts(1), REFERENCES]).p > 0.05
+
+
+SENTENCES = st.lists(
+    st.lists(st.sampled_from("abc"), min_size=1, max_size=9), min_size=1, max_size=4
+)
+
+
+@given(SENTENCES, SENTENCES)
+def test_a_panel_scores_each_pair_as_the_metrics_do(predictions, references):
+    panel, pairs = Panel(references), list(itertools.product(predictions, references))
+    bleu = add_one_bleu(bleu_counts(NGrams.of(*zip(*pairs, strict=True))))
+    assert panel.bleu(predictions).ravel() == pytest.approx(bleu)
+    assert panel.rouge_l(predictions).ravel() == pytest.approx([rouge_l(*pair) for pair in pairs])

@@ -1,4 +1,5 @@
 import itertools
+import math
 
 import pytest
 import torch
@@ -103,10 +104,46 @@ def test_samples_vary_and_do_not_depend_on_their_batch():
     assert alone[0].log_p == pytest.approx(uncached_log_p(tiny, 3, with_end(alone[0])), abs=1e-4)
 
 
-def test_consensus_prefers_what_most_samples_resemble():
-    likeliest = Hypothesis([9, 9], -1.0, 3)
-    samples = [Hypothesis([5, 6, 7, last], -4.0, 5) for last in (1, 2, 2, 3)]
-    assert consensus([likeliest], [likeliest, *samples]) == samples[1]
+def test_samples_part_in_proportion_to_the_odds():
+    tiny = Tiny(VARIANTS["paper"], known=("the", "a", "."))
+    [samples] = search(tiny, [0], sample, samples=1000, max_length=1)
+    odds = [math.exp(found.log_p) for found in samples]
+    assert [found.draws for found in samples] == pytest.approx(
+        [1000 * one / sum(odds) for one in odds], abs=1
+    )
+
+
+@each_variant
+def test_long_samples_are_all_kept_and_scored_as_without_a_cache(settings):
+    tiny = Tiny(settings)
+    for row, samples in enumerate(search(tiny, range(3), sample, samples=12, max_length=20)):
+        assert sum(found.draws for found in samples) == 12
+        longest = max(samples, key=lambda found: found.steps)
+        expected = uncached_log_p(tiny, row, with_end(longest))
+        assert longest.log_p == pytest.approx(expected, abs=1e-4)
+
+
+def agreed(draws, **changes):
+    samples = [Hypothesis(list(words), -1.0, 1, times) for words, times in draws.items()]
+    params = DecodeParams.of(tiny_params({f"decode.{k}": v for k, v in changes.items()}))
+    return "".join(consensus(samples, params).words)
+
+
+def test_consensus_prefers_what_most_draws_resemble():
+    assert agreed({"xy": 3, "abcd": 1, "abce": 2, "abcf": 1}) == "abce"
+    assert agreed({"xy": 9, "abcd": 1, "abce": 2, "abcf": 1}) == "xy"
+
+
+def test_a_splice_joins_the_common_start_to_the_common_end():
+    draws = dict.fromkeys(["abcMpq", "abcMrs", "tuMxyz", "vwMxyz"], 1)
+    assert agreed(draws) in draws
+    assert agreed(draws, splices=1) == "abcMxyz"
+    assert agreed(draws, splices=1, max_length=6) != "abcMxyz"
+
+
+def test_a_splice_adds_no_repeat():
+    draws = dict.fromkeys(["abcMpq", "abcMrs", "tuMabz", "vwMabz"], 1)
+    assert agreed(draws, splices=3, no_repeat=0).count("ab") == 1
 
 
 def test_bfloat16_inference_stays_close():

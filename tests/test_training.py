@@ -44,7 +44,8 @@ def test_the_schedule_warms_up_then_falls():
 
 
 @pytest.mark.parametrize(
-    ("by", "scores"), [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9])]
+    ("by", "scores"),
+    [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9]), ("bleu", [1, 3, 3, 3, 9])],
 )
 def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by, scores):
     scripted, snapshots = iter(scores), []
@@ -58,6 +59,50 @@ def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by,
     run_stage(project, "train")
     assert len(losses(project)) == 4
     assert load_file(project / WEIGHTS)["output.weight"].equal(snapshots[1])
+
+
+@pytest.fixture
+def advised(project, llama):
+    settings = {"adviser.model": str(llama), "train.solo_epochs": 2, "train.epochs": 1}
+    set_params(project, settings)
+    run_stage(project, "pieces")
+    return project
+
+
+def test_the_adviser_joins_after_the_solo_epochs_and_is_in_the_model(advised, monkeypatch):
+    scripted, is_adapted = iter([9, 8, 1]), []
+
+    def validate(trainer, _):
+        is_adapted.append(bool(trainer.model.adviser.llama.blocks[0].narrow.up.any()))
+        return next(scripted)
+
+    monkeypatch.setattr(Trainer, "validation_bleu", validate)
+    set_params(advised, {"train.patience": 1})
+    run_stage(advised, "train")
+    assert is_adapted == [False, False, True]
+    assert load_file(advised / WEIGHTS)["adviser.llama.blocks.0.narrow.up"].any()
+
+
+def test_two_processes_train_an_advised_model_as_one_does(advised):
+    set_params(advised, ONE_EXACT_STEP | {"train.solo_epochs": 1})
+    run_stage(advised, "train")
+    alone = losses(advised)
+    set_params(advised, {"devices.processes": 2})
+    subprocess.run(command_of("train"), cwd=advised, check=True)
+    assert losses(advised) == pytest.approx(alone, abs=1e-3)
+
+
+@pytest.mark.parametrize("step", [5, 25], ids=["solo", "advised"])
+def test_an_advised_run_carries_on_to_the_same_weights(advised, monkeypatch, capsys, step):
+    run_stage(advised, "train")
+    unbroken = (advised / WEIGHTS).read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "LONGEST_GAP", 0)
+        fail_from_call(patch, torch, "save", step, full_disk)
+        run_stage(advised, "train", status=1)
+    run_stage(advised, "train")
+    assert f"carrying on from step {step - 2}" in capsys.readouterr().err
+    assert (advised / WEIGHTS).read_bytes() == unbroken
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,57 @@
 """Minimum-Bayes-risk choice: the summary that would score best against the model's own samples."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from m2ts.decoding.search import Hypothesis
-from m2ts.scoring.bleu import add_one_bleu, bleu_counts
-from m2ts.scoring.ngrams import NGrams
-from m2ts.scoring.rouge import rouge_l
+from m2ts.params import DecodeParams
+from m2ts.scoring.panel import Panel, runs_of
 
-# A few samples are a noisy judge, so a candidate's own log-probability per word counts too.
-LIKELIHOOD_WEIGHT = 0.12
+BLEU_SHARE = 0.6  # of a candidate's worth; the rest is ROUGE-L
+
+Words = tuple[int, ...]
 
 
-def consensus(beams: Sequence[Hypothesis], samples: Sequence[Hypothesis]) -> Hypothesis:
-    candidates = list({tuple(found.words): found for found in [*beams, *samples]}.values())
-    draws = Counter(tuple(found.words) for found in samples)
-    pairs = [(candidate.words, draw) for candidate in candidates for draw in draws]
-    bleu = add_one_bleu(bleu_counts(NGrams.of(*zip(*pairs, strict=True))))
-    utility = (bleu + [rouge_l(*pair) for pair in pairs]).reshape(len(candidates), -1) / 2
-    expected = np.average(utility, axis=1, weights=list(draws.values()))
-    likelihood = np.array([candidate.log_p / candidate.steps for candidate in candidates])
-    return candidates[int(np.argmax(expected + LIKELIHOOD_WEIGHT * likelihood))]
+def consensus(samples: Sequence[Hypothesis], params: DecodeParams) -> Hypothesis:
+    """The most typical sample, improved with parts of the others. It keeps its probability."""
+    if len(samples) == 1:
+        return samples[0]
+    drawn = [tuple(sample.words) for sample in samples]
+    panel, draws = Panel(drawn), np.array([sample.draws for sample in samples])
+
+    def best_of(candidates: list[Words]) -> int:
+        worth = BLEU_SHARE * panel.bleu(candidates) + (1 - BLEU_SHARE) * panel.rouge_l(candidates)
+        return int(np.argmax(worth @ draws))
+
+    typical = samples[best_of(drawn)]
+    best = tuple(typical.words)
+    for _ in range(params.splices):
+        spliced = dict.fromkeys(new for other in drawn for new in _splices(best, other))
+        candidates = [best, *(new for new in spliced if _is_allowed(new, best, params))]
+        if (better := candidates[best_of(candidates)]) == best:
+            break
+        best = better
+    return typical._replace(words=list(best))
+
+
+def _splices(first: Words, second: Words) -> Iterator[Words]:
+    """One up to a word that both have, and the other from there on."""
+    for i, word in enumerate(first):
+        for j, other in enumerate(second):
+            if word == other:
+                yield first[:i] + second[j:]
+                yield second[:j] + first[i:]
+
+
+def _is_allowed(new: Words, old: Words, params: DecodeParams) -> bool:
+    return (
+        params.min_length <= len(new) <= params.max_length
+        and _repeats(new, 2) <= _repeats(old, 2)  # stammering can score well, but reads badly
+        and not _repeats(new, params.no_repeat)
+    )
+
+
+def _repeats(words: Words, n: int) -> int:
+    runs = list(runs_of(words, n))
+    return len(runs) - len(set(runs))

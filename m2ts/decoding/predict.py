@@ -11,8 +11,10 @@ from m2ts.features.examples import Examples
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams
 from m2ts.ragged import cut
+from m2ts.team import Team
 
 SEARCH = "search.json"  # where a model folder keeps the `decode` params that it was scored with
+ADVISED_ROWS = 48
 
 
 class Prediction(NamedTuple):
@@ -32,19 +34,38 @@ def predict(
     predictions = {}
     for part in cut(examples.by_length(rows), _batch_size(model, params)):
         batch = examples.batch(part, weight.device, weight.dtype)
-        beams = beam_search(model, batch, params)
-        chosen = [best for best, *_ in beams]
         if params.samples:
-            chosen = list(map(consensus, beams, sample(model, batch, params)))
+            chosen = [consensus(samples, params) for samples in sample(model, batch, params)]
+        else:
+            chosen = [best for best, *_ in beam_search(model, batch, params)]
         for row, best in zip(part.tolist(), chosen, strict=True):
             predictions[row] = Prediction([words[word] for word in best.words], best.confidence)
         advance(len(part))
     return predictions
 
 
+def predict_together(
+    team: Team,
+    model: M2TS,
+    examples: Examples,
+    rows: np.ndarray,
+    params: DecodeParams,
+    advance: Callable[[int], None] = lambda _: None,
+) -> list[list[str]]:
+    """The words of each of `rows`, of which each process predicts its share."""
+    share = rows[team.rank :: team.size]
+    found = predict(model, examples, share, params, lambda done: advance(done * team.size))
+    words = {row: one.words for part in team.gather(found) for row, one in part.items()}
+    return [words[row] for row in rows]
+
+
 def _batch_size(model: M2TS, params: DecodeParams) -> int:
     if params.batch_size != "auto":
         return params.batch_size
+    beams = max(5, params.samples or params.beam)
     # A GPU wants as much work at once as it can get; a CPU, as much as fits its cache.
-    beams = 2560 if model.code_embedding.weight.is_cuda else 81_920 // model.params.d_model
-    return max(1, beams // max(5, params.beam, params.samples))
+    if model.code_embedding.weight.is_cuda:
+        return max(1, 2560 // beams)
+    if model.adviser:  # its weights fit no cache, so each step should use them on many rows
+        return max(1, min(ADVISED_ROWS, 1536 // beams))
+    return max(1, 81_920 // model.params.d_model // beams)

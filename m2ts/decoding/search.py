@@ -1,4 +1,4 @@
-"""Batched beam search, and sampling."""
+"""Batched beam search, and sampling. Both grow a tree of summaries, whose live tips are beams."""
 
 import math
 from collections.abc import Callable
@@ -23,6 +23,7 @@ class Hypothesis(NamedTuple):
     words: list[int]
     log_p: float
     steps: int  # its words, and the end mark if it got one
+    draws: int = 1  # how many samples came out as this
 
     @property
     def confidence(self) -> float:
@@ -30,96 +31,111 @@ class Hypothesis(NamedTuple):
         return math.exp(self.log_p / self.steps)
 
 
-class Step(NamedTuple):
-    """How each beam goes on, [B, beams] each."""
+class Beams(NamedTuple):
+    """A batch's unfinished summaries. A row's live beams come first; the rest have no draws."""
 
-    log_p: Tensor  # -inf where it does not
-    parents: Tensor
-    choices: Tensor
+    rows: Tensor  # [B] in the batch as it began
+    room: Tensor  # [B] summaries that the row still lacks
+    history: Tensor  # [B, beams, steps] choices, from BOS on
+    log_p: Tensor  # [B, beams]
+    draws: Tensor  # [B, beams] how many of the row's summaries begin like this
+
+
+# From the odds of each beam's likeliest words, [B, beams, words], the draws that go on with each.
+Share = Callable[[Beams, Tensor], Tensor]
 
 
 def beam_search(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothesis]]:
     """Each row's summaries, best first. A finished one keeps its place, so the beam narrows."""
 
-    def likeliest(odds: Tensor, log_p: Tensor, room: Tensor, step: int) -> Step:
-        parents = 1 if step == 1 else params.beam  # at first, all beams are the same
-        best, choices = odds.topk(min(params.beam, odds.shape[-1]), sorted=False)
-        totals = log_p[..., None] + best.log()
-        totals[:, parents:] = -math.inf
-        log_p, picks = totals.flatten(1).topk(params.beam)
-        log_p[torch.arange(params.beam, device=room.device) >= room] = -math.inf
-        return Step(log_p, picks // best.shape[-1], choices.flatten(1).gather(1, picks))
+    def to_likeliest(beams: Beams, odds: Tensor) -> Tensor:
+        totals = (beams.log_p[..., None] + odds.log()).flatten(1)
+        ranks = totals.argsort(dim=1, descending=True, stable=True).argsort(1)
+        return (ranks < beams.room[:, None]).long().view_as(odds)
 
     return [
         sorted(found, key=lambda one: -one.log_p / one.steps**params.length_penalty)
-        for found in _search(model, batch, params, params.beam, likeliest)
+        for found in _search(model, batch, params, params.beam, params.beam, to_likeliest)
     ]
 
 
 def sample(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothesis]]:
-    """Summaries drawn at random, by the same dice for every row, so that they are repeatable."""
-    count = params.samples
-    strata = np.random.default_rng(0).random((params.max_length, count)).argsort(1)
-    dice = torch.tensor((strata + 0.5) / count, device=batch.code.ids.device)
+    """Summaries drawn at random, by the same dice for every row, so that they are repeatable.
 
-    def drawn(odds: Tensor, log_p: Tensor, _: Tensor, step: int) -> Step:
-        best, choices = odds.topk(min(SAMPLED_WORDS, odds.shape[-1]))
-        running = best.cumsum(-1)
-        picks = (running < dice[step - 1, :, None] * running[..., -1:]).sum(-1, keepdim=True)
-        parents = torch.arange(count, device=odds.device).expand_as(log_p)
-        return Step(
-            log_p + best.gather(2, picks)[..., 0].log(), parents, choices.gather(2, picks)[..., 0]
-        )
+    Samples that agree so far share a beam, and part in proportion to the next word's odds.
+    """
+    throws = np.random.default_rng(0).random((params.max_length, params.samples, 1), np.float32)
+    dice = torch.tensor(throws, device=batch.code.ids.device)
 
-    return _search(model, batch, params, count, drawn)
+    def in_proportion(beams: Beams, odds: Tensor) -> Tensor:
+        (_, width, step), draws = beams.history.shape, beams.draws[..., None]
+        running = odds.cumsum(-1)
+        exact = (running / running[..., -1:]).nan_to_num() * draws
+        whole = (exact + dice[step - 1, :width]).long().minimum(draws)
+        return whole.diff(prepend=torch.zeros_like(draws))
+
+    return _search(model, batch, params, params.samples, SAMPLED_WORDS, in_proportion)
 
 
 @torch.inference_mode()
 def _search(
-    model: M2TS,
-    batch: Batch,
-    params: DecodeParams,
-    beams: int,
-    choose: Callable[[Tensor, Tensor, Tensor, int], Step],
+    model: M2TS, batch: Batch, params: DecodeParams, wanted: int, considered: int, share: Share
 ) -> list[list[Hypothesis]]:
-    state = SearchState(model, batch, beams)
-    count, device = len(batch.code.ids), batch.code.ids.device
-    finished: list[list[Hypothesis]] = [[] for _ in range(count)]
-    rows = torch.arange(count, device=device)
-    room = torch.full((count, 1), beams, device=device)  # summaries that a row still lacks
-    history = torch.full((count, beams, 1), BOS, device=device)
-    log_p = torch.zeros(count, beams, device=device)
+    """Grow `wanted` summaries for each row, each step from the `considered` likeliest words."""
+    state = SearchState(model, batch)
+    rows = torch.arange(len(batch.code.ids), device=state.device)
+    room, start = torch.full_like(rows, wanted), torch.full_like(rows, BOS)
+    beams = Beams(rows, room, start[:, None, None], 0.0 * rows[:, None], room[:, None])
+    finished: list[list[Hypothesis]] = [[] for _ in rows]
 
     for step in range(1, params.max_length + 1):
-        odds = _allowed(state.step(history), history, params)
-        log_p, parents, choices = choose(odds, log_p, room, step)
-        history = torch.cat([history.take_along_dim(parents[..., None], 1), choices[..., None]], 2)
-        state.follow(parents)
+        odds = _allowed(state.step(beams.history), state.packing.pack(beams.history), params)
+        odds, choices = map(state.packing.pad, odds.topk(min(considered, odds.shape[1])))
+        log_p = beams.log_p[..., None] + odds.log()
+        draws = share(beams, odds) * log_p.isfinite()
+        ended = draws * ((choices == EOS) | (step == params.max_length))
 
-        ends = log_p.isfinite() & ((choices == EOS) | (step == params.max_length))
-        owners, words = rows[ends.nonzero()[:, 0]], state.words(history)[ends][:, 1:]
-        for row, summary, total in zip(
-            *(t.tolist() for t in (owners, words, log_p[ends])), strict=True
-        ):
-            finished[row].append(Hypothesis([w for w in summary if w != EOS], total, step))
-        room = room - ends.sum(1, keepdim=True)
-        log_p = log_p.masked_fill(ends, -math.inf)
+        ends = owners, parents, _ = ended.nonzero(as_tuple=True)
+        whole = torch.cat([beams.history[owners, parents, 1:], choices[ends][:, None]], 1)
+        found = beams.rows[owners], state.words(whole, owners), log_p[ends], ended[ends]
+        for row, words, total, times in zip(*(part.tolist() for part in found), strict=True):
+            finished[row].append(Hypothesis([w for w in words if w != EOS], total, step, times))
 
-        going = log_p.isfinite().any(1).nonzero().squeeze(1)
-        if not len(going):
+        if torch.equal(draws, ended):
             break
-        if len(going) <= (1 - LEAVE_AT) * len(rows):
-            state.keep(going)
-            rows, room, history, log_p = rows[going], room[going], history[going], log_p[going]
+        beams = beams._replace(room=beams.room - ended.sum((1, 2)))
+        beams = _grow(beams, choices, log_p, draws - ended, state)
     return [found or [Hypothesis([], -math.inf, 1)] for found in finished]
 
 
+def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: SearchState) -> Beams:
+    """Make a beam of each choice that has draws, [B, beams, words], and bring `state` along."""
+    goes_on = draws.flatten(1) > 0
+    widths = goes_on.sum(1).cpu().numpy()
+    places = goes_on.argsort(dim=1, descending=True, stable=True)[:, : widths.max()]
+    is_live = goes_on.gather(1, places)
+    places = places.where(is_live, places[:, :1])  # so that a dead beam keeps no word in the cache
+    parents = places // choices.shape[2]
+    choices, log_p, draws = (part.flatten(1).gather(1, places) for part in (choices, log_p, draws))
+    history = torch.cat(
+        [beams.history.take_along_dim(parents[..., None], 1), choices[..., None]], 2
+    )
+    beams = Beams(beams.rows, beams.room, history, log_p.where(is_live, -math.inf), draws * is_live)
+    state.follow(parents)
+    if np.count_nonzero(widths) <= (1 - LEAVE_AT) * len(widths):
+        going = is_live[:, 0].nonzero().squeeze(1)
+        state.keep(going)
+        beams, widths = Beams(*(part[going] for part in beams)), widths[widths > 0]
+    state.resize(widths)
+    return beams
+
+
 def _allowed(odds: Tensor, history: Tensor, params: DecodeParams) -> Tensor:
-    """Zero the odds of what may not come next."""
-    written, n = history.shape[2] - 1, params.no_repeat
-    odds[..., [PAD, UNK, BOS, *[EOS] * (written < params.min_length)]] = 0
+    """Zero the odds [N, choices] of what may not follow `history` [N, steps]."""
+    written, n = history.shape[1] - 1, params.no_repeat
+    odds[:, [PAD, UNK, BOS, *[EOS] * (written < params.min_length)]] = 0
     if 0 < n <= written:
-        runs = history[..., 1:].unfold(2, n, 1)  # [B, beams, places, n]
-        would_repeat = (runs[..., :-1] == history[:, :, None, written + 2 - n :]).all(-1)
-        odds.scatter_(2, runs[..., -1].where(would_repeat, PAD), 0)
+        runs = history[:, 1:].unfold(1, n, 1)  # [N, places, n]
+        would_repeat = (runs[..., :-1] == history[:, None, written + 2 - n :]).all(-1)
+        odds.scatter_(1, runs[..., -1].where(would_repeat, PAD), 0)
     return odds

@@ -20,6 +20,9 @@ HINT_MARKS = {
 }
 
 
+WORD_PIECES = 4  # the most of a word that an adviser reads
+
+
 class Code(NamedTuple):
     packing: Packing
     ids: Tensor  # [B, L] in the code vocabulary
@@ -39,6 +42,14 @@ class Hints(NamedTuple):
     marks: Tensor  # [B, H, len(HINT_MARKS)]
 
 
+class Prompt(NamedTuple):
+    """What an adviser reads before the summary. A piece of 0 is padding."""
+
+    packing: Packing
+    pieces: Tensor  # [B, P, WORD_PIECES] the code's one at a time, then a hint's word by word
+    spellings: Tensor  # [words, WORD_PIECES] for the whole Lexicon
+
+
 class Summaries(NamedTuple):
     packing: Packing
     inputs: Tensor  # [B, T] BOS, then the words
@@ -49,4 +60,5 @@ class Batch(NamedTuple):
     code: Code
     trees: Trees | None
     hints: Hints | None
+    prompt: Prompt | None
     summaries: Summaries | None

@@ -11,7 +11,9 @@ import torch
 
 from m2ts.features.batch import HINT_MARKS, Batch, Code, Hints, Summaries, Trees
 from m2ts.features.packing import Packing
+from m2ts.features.pieces import Speller
 from m2ts.features.powers import dense
+from m2ts.features.prompts import Prompter
 from m2ts.features.vocabulary import BOS, EOS, PAD, UNK, Lexicon, Vocabularies
 from m2ts.hardware import to_device
 from m2ts.ragged import Ragged
@@ -28,8 +30,9 @@ class Forest:
 class Examples:
     words: list[str]
     code_ids: np.ndarray  # each word's place in the code vocabulary
-    columns: dict[str, Ragged]  # code and identifiers; summary, hints and marks where there are any
+    columns: dict[str, Ragged]  # code and identifiers; any summary, hints, marks and pieces
     forest: Forest | None  # None for a model that reads no trees
+    prompter: Prompter | None  # None for a model that has no adviser
 
     @classmethod
     def of(
@@ -37,6 +40,7 @@ class Examples:
         chunks: Iterable[Mapping[str, pa.Array]],
         vocabularies: Vocabularies,
         forest: Forest | None,
+        speller: Speller | None,
     ) -> Self:
         lexicon = Lexicon(vocabularies.summary)
         parts: dict[str, list[Ragged]] = {}
@@ -51,10 +55,14 @@ class Examples:
         known = Lexicon(vocabularies.code)
         code_ids = np.array([known.get(word, UNK) for word in lexicon])
         columns = {name: Ragged.concat(parts.pop(name)) for name in list(parts)}
-        return cls(list(lexicon), code_ids, columns, forest)
+        words = list(lexicon)
+        prompter = Prompter(columns, speller.words(words)) if speller else None
+        return cls(words, code_ids, columns, forest, prompter)
 
     def by_length(self, rows: np.ndarray) -> np.ndarray:
-        return rows[np.argsort(self.columns["code"].lengths_of(rows), stable=True)]
+        """Ordered by the length of the input that costs most."""
+        lengths = (self.prompter or self.columns["code"]).lengths_of(rows)
+        return rows[np.argsort(lengths, stable=True)]
 
     def summary_of(self, row: int) -> list[str]:
         return [self.words[word] for word in self.columns["summary"][np.array([row])].values]
@@ -68,10 +76,12 @@ class Examples:
         unhinted: np.ndarray | None = None,
     ) -> Batch:
         """The tensors of some rows, with their summaries if `max_summary` is given."""
+        unhinted = np.zeros(len(rows), bool) if unhinted is None else unhinted
         return Batch(
             self._code(rows, device),
             self._trees(self.forest, rows, device, dtype) if self.forest else None,
             self._hints(rows, device, unhinted) if "hints" in self.columns else None,
+            self.prompter(rows, device, unhinted) if self.prompter else None,
             self._summaries(rows, device, max_summary) if max_summary else None,
         )
 
@@ -92,20 +102,20 @@ class Examples:
         send = partial(to_device, device=device)
         return Trees(packing, send(vectors).to(dtype), [send(power).to(dtype) for power in powers])
 
-    def _hints(self, rows: np.ndarray, device: torch.device, unhinted: np.ndarray | None) -> Hints:
-        hidden = np.zeros(len(rows), bool) if unhinted is None else unhinted
-        limits = np.where(hidden, 1, self.columns["hints"].lengths_of(rows))
+    def _hints(self, rows: np.ndarray, device: torch.device, unhinted: np.ndarray) -> Hints:
+        limits = np.where(unhinted, 1, self.columns["hints"].lengths_of(rows))
         packing = Packing.of(limits, device)
         words, marks = (
             self.columns[c].heads(rows, limits).padded(packing.width) for c in ("hints", "marks")
         )
-        facts = np.unravel_index(marks * ~hidden[:, None], tuple(HINT_MARKS.values()))
+        facts = np.unravel_index(marks * ~unhinted[:, None], tuple(HINT_MARKS.values()))
         return Hints(packing, to_device(words, device), to_device(np.stack(facts, -1), device))
 
     def _summaries(self, rows: np.ndarray, device: torch.device, max_summary: int) -> Summaries:
-        summary = self.columns["summary"].heads(rows, max_summary)
-        packing = Packing.of(summary.lengths + 1, device)
+        summary = self.columns["summary"].heads(rows, max_summary + 1)
+        has_end = summary.lengths <= max_summary  # one that is cut must not teach stopping there
+        packing = Packing.of(summary.lengths + has_end, device)
         targets = summary.padded(packing.width)
         inputs = np.concatenate([np.full((len(rows), 1), BOS), targets[:, :-1]], axis=1)
-        targets[np.arange(len(rows)), summary.lengths] = EOS
+        targets[has_end, summary.lengths[has_end]] = EOS
         return Summaries(packing, to_device(inputs, device), to_device(targets, device))

@@ -12,42 +12,14 @@ import torch
 from tokenizers import Tokenizer
 
 from m2ts.console import progress
-from m2ts.errors import M2TSError
+from m2ts.features.pretrained import TOKENIZER, transformers_library
 from m2ts.hardware import dtype_for, pick_device
 from m2ts.params import EmbedParams
 from m2ts.store import read_batches, read_json, write_table
 from m2ts.syntax.subtokens import subtokens
 
-MAX_PIECES = 32
 PIECES_AT_ONCE = 4096
 LABELS_AT_ONCE = 50_000
-
-
-def _transformers() -> Any:
-    import transformers  # slow to import, and random vectors have no use for it
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    return transformers
-
-
-def save_bert(params: EmbedParams, folder: Path) -> None:
-    """Keep a copy of the BERT, with which a model can embed new labels offline."""
-    library = _transformers()
-    try:
-        config = library.AutoConfig.from_pretrained(params.model)
-        if config.model_type != "bert":
-            raise ValueError(f"it is a {config.model_type}, not a BERT")
-        config.save_pretrained(folder)
-        if params.vectors == "bert":
-            bert = library.BertModel.from_pretrained(params.model, add_pooling_layer=False)
-            bert.save_pretrained(folder)
-            tokenizer = library.BertTokenizer.from_pretrained(params.model).backend_tokenizer
-            tokenizer.no_padding()
-            tokenizer.enable_truncation(MAX_PIECES)
-            tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    except (OSError, ValueError) as error:
-        raise M2TSError(f"embed.model {params.model} cannot be loaded: {error}") from error
 
 
 class NodeEmbedder:
@@ -83,12 +55,12 @@ class NodeEmbedder:
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        return Tokenizer.from_file(str(self.folder / TOKENIZER))
 
     @cached_property
     def _bert(self) -> Any:
         device = pick_device()
-        bert = _transformers().BertModel.from_pretrained(
+        bert = transformers_library().BertModel.from_pretrained(
             self.folder,
             add_pooling_layer=False,
             attn_implementation="eager",

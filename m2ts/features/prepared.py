@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from m2ts.errors import M2TSError
 from m2ts.features.examples import Examples, Forest
+from m2ts.features.pieces import Speller
 from m2ts.features.powers import read_powers
 from m2ts.features.vocabulary import Lexicon
-from m2ts.model.folder import ModelFolder
+from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, ModelFolder, Recipe
 from m2ts.ragged import Ragged
 from m2ts.store import read_batches, read_columns
 
@@ -24,15 +25,25 @@ class Features:
     nodes: Path
     powers: Path
     neighbours: Path
+    pieces: Path
 
     @classmethod
     def under(cls, build: Path) -> Self:
-        names = "subtokens", "trees.parquet", "nodes", "powers", "neighbours"
+        names = "subtokens", "trees.parquet", "nodes", "powers", "neighbours", "pieces"
         return cls(*(build / name for name in names))
 
     @property
     def tokens(self) -> Path:
         return self.subtokens / "tokens.parquet"
+
+    def parts(self, recipe: Recipe) -> dict[str, Path]:
+        """What a model folder of this recipe has to keep a copy of."""
+        parts = {BERT: self.nodes / BERT}
+        if recipe.retrieval.neighbours:
+            parts[RETRIEVAL] = self.neighbours / RETRIEVAL
+        if recipe.adviser.model:
+            parts[ADVISER] = self.pieces / ADVISER
+        return parts
 
     def rows(self, split: str) -> np.ndarray:
         """The rows of a split that have a tree."""
@@ -52,9 +63,12 @@ class Features:
         if recipe.retrieval.neighbours:
             hints = read_batches(self.neighbours / "neighbours.parquet", "hints", "marks")
             batches = chain(batches, hints)
+        speller = Speller(self.pieces / ADVISER) if recipe.adviser.model else None
+        if speller:
+            batches = chain(batches, read_batches(self.pieces / "pieces.parquet"))
         chunks = (dict(zip(batch.schema.names, batch.columns, strict=True)) for batch in batches)
         forest = self._forest(recipe.msa.scales) if recipe.model.ast else None
-        return Examples.of(chunks, folder.vocabularies, forest)
+        return Examples.of(chunks, folder.vocabularies, forest, speller)
 
     def _forest(self, scales: int) -> Forest:
         row_of = Lexicon(read_columns(self.nodes / "labels.parquet")["label"].to_pylist())

@@ -25,13 +25,28 @@ class KeyValues(NamedTuple):
     def keep(self, rows: Tensor) -> "KeyValues":
         return KeyValues(*(part.index_select(0, rows) for part in self))
 
+    def at(self, places: Tensor) -> "KeyValues":
+        """Only some places of each row, [B, n]. The bias is left for the caller to replace."""
+        rows, heads, length, size = self.keys.shape
+        firsts = torch.arange(rows * heads, device=places.device).view(rows, heads, 1) * length
+        wanted = (firsts + places[:, None]).flatten()
+        keys, values = (
+            part.reshape(-1, size).index_select(0, wanted).view(rows, heads, -1, size)
+            for part in (self.keys, self.values)
+        )
+        return KeyValues(keys, values, self.bias)
+
+
+def softmax(scores: Tensor) -> Tensor:
+    # A CPU's bfloat16 kernel takes 32 scores at a time, and is very slow on those left over.
+    if scores.dtype == torch.bfloat16 and scores.is_cpu and scores.shape[-1] % 32 > 4:
+        return scores.float().softmax(-1).bfloat16()
+    return scores.softmax(-1)
+
 
 def attention_weights(queries: Tensor, keys: Tensor, bias: Tensor, size: int) -> Tensor:
     # At these lengths, plain products are several times faster on a CPU than the fused kernel.
-    scores = (queries * size**-0.5 @ keys.mT).add_(bias)
-    if scores.dtype == torch.bfloat16 and scores.is_cpu and not scores.requires_grad:
-        return scores.float().softmax(-1).bfloat16()  # faster on decoding's short rows
-    return scores.softmax(-1)  # Eq. 2
+    return softmax((queries * size**-0.5 @ keys.mT).add_(bias))  # Eq. 2
 
 
 class Attention(nn.Module):

@@ -11,10 +11,12 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from m2ts.features.packing import MASKED, Packing
+from m2ts.features.packing import MASKED, Packing, rounded_up
 from m2ts.model.attention import Attention, KeyValues, Memory
 from m2ts.model.layers import Dropout, FeedForward
 from m2ts.params import ModelParams
+
+PRUNE_AT = 0.7  # words of abandoned beams leave the cache once the rest are only this share of it
 
 
 @dataclass
@@ -26,12 +28,19 @@ class Cache:
     """
 
     sources: list[list[KeyValues]]  # for each layer, each memory
-    ancestry: Tensor | None  # [B, beams, steps * beams] a bias; None when teacher forcing
+    ancestry: Tensor | None  # [B, beams, words written] a bias; None when teacher forcing
     written: dict[int, KeyValues] = field(default_factory=dict)  # by layer
 
     def follow(self, parents: Tensor) -> None:
         assert self.ancestry is not None
         self.ancestry = self.ancestry.take_along_dim(parents[..., None], dim=1)
+        is_seen = (self.ancestry == 0).any(1)
+        needed = rounded_up(int(is_seen.sum(1).max()), 8)
+        if needed <= PRUNE_AT * is_seen.shape[1]:
+            places = is_seen.argsort(dim=1, descending=True, stable=True)[:, :needed]
+            self.ancestry = self.ancestry.take_along_dim(places[:, None], dim=2)
+            for layer, past in self.written.items():
+                self.written[layer] = past.at(places)
 
     def keep(self, rows: Tensor) -> None:
         assert self.ancestry is not None
@@ -87,9 +96,9 @@ class CombinedDecoder(nn.Module):
             DecoderLayer(params, dropout, memories) for _ in range(params.layers)
         )
 
-    def start(self, memories: list[Memory], beams: int | None = None) -> Cache:
+    def start(self, memories: list[Memory], is_search: bool) -> Cache:
         states, packing = memories[0]
-        ancestry = states.new_zeros(packing.rows, beams, 0) if beams else None
+        ancestry = states.new_zeros(packing.rows, 1, 0) if is_search else None
         return Cache([cast(DecoderLayer, layer).read(memories) for layer in self.layers], ancestry)
 
     def forward(self, x: Tensor, packing: Packing, cache: Cache) -> Tensor:

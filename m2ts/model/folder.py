@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
@@ -12,8 +13,10 @@ from torch import Tensor
 
 from m2ts.errors import M2TSError
 from m2ts.features.vocabulary import Vocabularies
+from m2ts.model.adviser import Adviser
 from m2ts.model.network import M2TS, Sizes
 from m2ts.params import (
+    AdviserParams,
     EmbedParams,
     ModelParams,
     MsaParams,
@@ -24,11 +27,15 @@ from m2ts.params import (
 )
 from m2ts.store import read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
+# Format 1 is format 2 without this section of the params.
+NO_ADVISER = {"adviser": {"model": None, "max_code": 64, "rank": 16}}
+
 CONFIG, WEIGHTS, VOCABULARY = "config.json", "model.safetensors", "vocabulary.json"
-PARTS = "parts"  # a folder, of these two:
+PARTS = "parts"  # a folder, of these:
 BERT = "bert"
 RETRIEVAL = "retrieval"  # the training summaries and their index; a model also runs without
+ADVISER = "adviser"
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class Recipe:
     parse: ParseParams
     embed: EmbedParams
     retrieval: RetrievalParams
+    adviser: AdviserParams
     msa: MsaParams
     model: ModelParams
 
@@ -50,10 +58,13 @@ class Recipe:
         sections: dict[str, Section] = vars(self)
         return {name: section.model_dump() for name, section in sections.items()}
 
-    def build(self, vocabularies: Vocabularies, bert: Path) -> M2TS:
-        node_width = read_json(bert / CONFIG)["hidden_size"]
+    def build(self, vocabularies: Vocabularies, parts: Mapping[str, Path]) -> M2TS:
+        node_width = read_json(parts[BERT] / CONFIG)["hidden_size"]
         sizes = Sizes(len(vocabularies.code), len(vocabularies.summary), node_width)
-        return M2TS(self.model, self.msa, sizes, has_hints=self.retrieval.neighbours > 0)
+        adviser = None
+        if self.adviser.model:
+            adviser = Adviser(parts[ADVISER], self.adviser.rank, self.model.d_model)
+        return M2TS(self.model, self.msa, sizes, self.retrieval.neighbours > 0, adviser)
 
 
 @dataclass(frozen=True)
@@ -64,12 +75,9 @@ class ModelFolder:
     languages: list[str]
 
     @property
-    def bert(self) -> Path:
-        return self.path / PARTS / BERT
-
-    @property
-    def retrieval(self) -> Path:
-        return self.path / PARTS / RETRIEVAL
+    def parts(self) -> dict[str, Path]:
+        paths = (self.path / PARTS / name for name in (BERT, RETRIEVAL, ADVISER))
+        return {path.name: path for path in paths if path.exists()}
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -88,7 +96,8 @@ class ModelFolder:
                 if not (path / name).is_file() or _checksum(path / name) != checksum:
                     raise M2TSError(f"{path} is damaged: {name} is missing or has changed")
             vocabularies = Vocabularies.read(path / VOCABULARY)
-            return cls(path, Recipe.of(config["params"]), vocabularies, config["languages"])
+            params = config["params"] | (NO_ADVISER if config["format"] == 1 else {})
+            return cls(path, Recipe.of(params), vocabularies, config["languages"])
         except (
             json.JSONDecodeError,
             UnicodeDecodeError,
@@ -98,26 +107,25 @@ class ModelFolder:
         ) as error:
             raise M2TSError(f"{path} is damaged: {CONFIG} cannot be read ({error!r})") from error
 
-    def write(self, weights: dict[str, Tensor], bert: Path, retrieval: Path | None) -> None:
+    def write(self, weights: dict[str, Tensor], parts: Mapping[str, Path]) -> None:
         """The config goes last, so that a folder that has one is whole."""
         (self.path / CONFIG).unlink(missing_ok=True)
         shutil.rmtree(self.path / PARTS, ignore_errors=True)
-        for source, target in ((bert, self.bert), (retrieval, self.retrieval)):
-            if source:
-                shutil.copytree(source, target, copy_function=shutil.copyfile)
-        parts = sorted(f.relative_to(self.path).as_posix() for f in self.path.glob(f"{PARTS}/*/*"))
+        for name, source in parts.items():
+            shutil.copytree(source, self.path / PARTS / name, copy_function=shutil.copyfile)
+        files = sorted(f.relative_to(self.path).as_posix() for f in self.path.glob(f"{PARTS}/*/*"))
         self.vocabularies.write(self.path / VOCABULARY)
         (self.path / WEIGHTS).write_bytes(save(weights))
         config = {
             "format": FORMAT,
             "languages": self.languages,
             "params": self.recipe.as_dict(),
-            "sha256": {name: _checksum(self.path / name) for name in [WEIGHTS, VOCABULARY, *parts]},
+            "sha256": {name: _checksum(self.path / name) for name in [WEIGHTS, VOCABULARY, *files]},
         }
         write_json(self.path / CONFIG, config)
 
     def load(self) -> M2TS:
-        model = self.recipe.build(self.vocabularies, self.bert)
+        model = self.recipe.build(self.vocabularies, self.parts)
         try:
             model.load_state_dict(load_file(self.path / WEIGHTS))
         except RuntimeError as error:

@@ -35,18 +35,17 @@ class GRUDecoder(nn.Module):
         self.combine = nn.Sequential(nn.Linear(2 * width, width), nn.Tanh(), nn.LayerNorm(width))
         self.dropout = dropout
 
-    def start(self, memories: list[Memory], beams: int | None = None) -> GRUCache:
+    def start(self, memories: list[Memory], is_search: bool) -> GRUCache:
         sources = []
         for states, packing in memories:
             grid = packing.pad(states)
             sources.append(KeyValues(grid, grid, packing.bias(states.dtype).squeeze(1)))
         mean_code = sources[0].bias.softmax(-1) @ sources[0].values  # [B, 1, d_model]
-        hidden = self.initial(mean_code).tanh().repeat(1, beams or 1, 1)
-        return GRUCache(sources, hidden, is_search=beams is not None)
+        return GRUCache(sources, self.initial(mean_code).tanh(), is_search)
 
     def forward(self, x: Tensor, packing: Packing, cache: GRUCache) -> Tensor:
         width = x.shape[1]
-        sequences = x[:, None] if cache.is_search else packing.pad(x)
+        sequences = packing.pad(x).view(-1, 1 if cache.is_search else packing.width, width)
         outputs, hidden = self.gru(sequences, cache.hidden.view(1, -1, width))
         cache.hidden = hidden.view_as(cache.hidden)
         outputs = outputs.reshape(packing.rows, packing.width, width)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from m2ts.features.batch import Batch
 from m2ts.features.packing import MASKED, Packing
 from m2ts.features.vocabulary import PAD, UNK
+from m2ts.model.adviser import Adviser, Reading
 from m2ts.model.attention import Memory
 from m2ts.model.decoder import Cache, CombinedDecoder
 from m2ts.model.encoder import Encoder
@@ -16,7 +17,7 @@ from m2ts.model.gru import GRUCache, GRUDecoder
 from m2ts.model.hints import HintEncoder
 from m2ts.model.layers import Dropout, with_positions
 from m2ts.model.msa import MSA
-from m2ts.model.pointer import Pointer, preceding
+from m2ts.model.pointer import Copyable, Pointer, Scores, preceding
 from m2ts.params import ModelParams, MsaParams
 
 
@@ -27,8 +28,35 @@ class Sizes:
     node_width: int
 
 
+@dataclass
+class Context:
+    """What the decoder has read and written of a batch."""
+
+    cache: Cache | GRUCache
+    source: Copyable | None
+    reading: Reading | None
+
+    def follow(self, parents: Tensor) -> None:
+        self.cache.follow(parents)
+        if self.reading:
+            self.reading.cache.follow(parents)
+
+    def keep(self, rows: Tensor) -> None:
+        self.cache.keep(rows)
+        self.source = self.source.keep(rows) if self.source else None
+        if self.reading:
+            self.reading.keep(rows)
+
+
 class M2TS(nn.Module):
-    def __init__(self, params: ModelParams, msa: MsaParams, sizes: Sizes, has_hints: bool) -> None:
+    def __init__(
+        self,
+        params: ModelParams,
+        msa: MsaParams,
+        sizes: Sizes,
+        has_hints: bool,
+        adviser: Adviser | None,
+    ) -> None:
         super().__init__()
         width, is_combined = params.d_model, params.decoder == "combined"
         self.params, self.sizes = params, sizes
@@ -47,6 +75,7 @@ class M2TS(nn.Module):
         self.pointer = Pointer(width, has_hints) if params.copying else None
         for embedding in (self.code_embedding, self.summary_embedding):
             nn.init.normal_(embedding.weight, std=width**-0.5)
+        self.adviser = adviser
 
     def encode(self, batch: Batch) -> list[Memory]:
         """M, then F' if the model reads trees, then any hints."""
@@ -64,17 +93,32 @@ class M2TS(nn.Module):
     def embed(self, words: Tensor, packing: Packing) -> Tensor:
         return self.summary_embedding(self.known(packing.pack(words))) * self.params.d_model**0.5
 
+    def start(self, batch: Batch, is_search: bool = False) -> Context:
+        memories = self.encode(batch)
+        source = self.pointer.read(batch, memories) if self.pointer else None
+        reading = None
+        if self.adviser and batch.prompt:
+            reading = self.adviser.read(batch.prompt, source.words if source else None, is_search)
+        return Context(self.decoder.start(memories, is_search), source, reading)
+
     def decode(
-        self,
-        words: Tensor,
-        positions: Tensor,
-        length: int,
-        packing: Packing,
-        cache: Cache | GRUCache,
-    ) -> Tensor:
-        """The states [N, d_model] that follow words [B, T], whose positions are below `length`."""
+        self, written: Tensor, positions: Tensor, length: int, packing: Packing, context: Context
+    ) -> Scores:
+        """`written` [B, T, CONTEXT] holds the last words at each step, the latest first.
+
+        Their `positions` are below `length`.
+        """
+        words, source, reading = written[..., 0], context.source, context.reading
         x = with_positions(self.embed(words, packing), positions, length)
-        return self.decoder(self.dropout(x), packing, cache)
+        if self.adviser and reading:
+            states, gist = self.adviser(words, positions, packing, reading)
+            x = x + gist
+        hidden = self.decoder(self.dropout(x), packing, context.cache)
+        ways = self.pointer(hidden, packing, written, source) if self.pointer and source else None
+        scores = Scores(self.output(hidden), ways)
+        if self.adviser and reading:
+            return self.adviser.advise(scores, hidden, states, packing, reading)
+        return scores
 
     def known(self, words: Tensor) -> Tensor:
         return words.where(words < self.sizes.summary_vocabulary, UNK)
@@ -84,22 +128,18 @@ class M2TS(nn.Module):
         assert batch.summaries is not None
         packing, inputs, targets = batch.summaries
         self.dropout.redraw()
-        memories = self.encode(batch)
-        cache = self.decoder.start(memories)
-        hidden = self.decode(inputs, packing.positions, packing.width, packing, cache)
-        exact = torch.promote_types(hidden.dtype, torch.float32)
-        vocabulary = self.output(hidden).log_softmax(-1, dtype=exact)  # [N, V]
+        context, written = self.start(batch), preceding(inputs, PAD)[:, 1:]
+        logits, choices = self.decode(written, packing.positions, packing.width, packing, context)
+        exact = torch.promote_types(logits.dtype, torch.float32)
+        vocabulary = logits.log_softmax(-1, dtype=exact)  # [N, V]
         words = packing.pack(targets)
         log_p = vocabulary.gather(1, self.known(words)[:, None]).squeeze(1)
-        if self.pointer:
-            source = self.pointer.read(batch, memories)
-            written = preceding(inputs, PAD)[:, 1:]
-            choices = self.pointer(hidden, packing, written, source).log_softmax(-1)
-            is_copy = source.words[packing.owners] == words[:, None]  # [N, S]
+        if context.source and choices is not None:
+            is_copy = context.source.words[packing.owners] == words[:, None]  # [N, S]
             # A word that can be copied earns nothing by being called unknown.
             must_copy = is_copy.any(1) & (words >= self.sizes.summary_vocabulary)
             ways = torch.cat([log_p.masked_fill(must_copy, MASKED)[:, None], MASKED * ~is_copy], 1)
-            log_p = (choices + ways).logsumexp(1)
+            log_p = (choices.log_softmax(-1) + ways).logsumexp(1)
         smoothed = torch.lerp(log_p, vocabulary.mean(1), smoothing) if smoothing else log_p
         is_real = packing.pack(packing.mask)
         return -(smoothed * is_real).sum(), -(log_p.detach() * is_real).sum()

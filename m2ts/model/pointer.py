@@ -28,6 +28,13 @@ class Copyable(NamedTuple):
         return Copyable(*(part.index_select(0, rows) for part in self))
 
 
+class Scores(NamedTuple):
+    """For the next word, before any softmax."""
+
+    vocabulary: Tensor  # [N, V]
+    ways: Tensor | None  # [N, 1 + S] a pointer's
+
+
 class Pointer(nn.Module):
     def __init__(self, d_model: int, has_hints: bool) -> None:
         super().__init__()

@@ -19,6 +19,10 @@ embed:
   precision: float32
 retrieval:
   neighbours: 0
+adviser:
+  model: null
+  max_code: 64
+  rank: 16
 msa:
   scales: 3
   weights: auto
@@ -45,6 +49,7 @@ train:
   label_smoothing: 0.1
   batch_size: 32
   accumulate: 1
+  solo_epochs: 0
   epochs: 6
   max_steps: 2800
   patience: 20
@@ -59,5 +64,6 @@ decode:
   length_penalty: 1.0
   no_repeat: 3
   samples: 0
+  splices: 0
   batch_size: auto
   precision: auto

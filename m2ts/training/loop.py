@@ -17,6 +17,7 @@ from m2ts.training.trainer import Trainer
 
 # Reading the loss makes a GPU wait, so there it is read only now and then.
 STEPS_BETWEEN_CHECKS = {"cpu": 1, "cuda": 50}
+EPOCH_FIGURES = "loss {train_loss:.3f}, valid loss {valid_loss:.3f}, BLEU {valid_bleu:.2f}"
 
 
 @dataclass
@@ -36,35 +37,50 @@ class Run:
         rows = ("\t".join(map(str, point.values())) for point in self.curve)
         return ["\t".join(self.curve[0]), *rows]
 
-    def epochs_since_best(self, by: str) -> int:
-        faults = [p["valid_loss"] if by == "loss" else -p["valid_bleu"] for p in self.curve]
-        return faults[::-1].index(min(faults)) if faults else 0
+    def epochs_since_best(self, by: str, after_step: int) -> int:
+        points = [point for point in self.curve if point["step"] > after_step]
+        faults = [p["valid_loss"] if by == "loss" else -p["valid_bleu"] for p in points]
+        return len(faults) - 1 - faults.index(min(faults)) if faults else 0
 
 
 def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Checkpoints) -> Run:
-    params, team = trainer.params, trainer.team
+    params, run = trainer.params, _resume(trainer, checkpoints)
     per_epoch = math.ceil(len(train) / params.batch_size)
+    solo = params.solo_epochs * per_epoch if trainer.model.adviser else 0
     steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
-    run = _resume(trainer, checkpoints)
-    while run.step < steps and run.epochs_since_best(params.select_by) < params.patience:
-        epoch, done = divmod(run.step, per_epoch)
-        batches = epoch_batches(trainer.examples, train, params.batch_size, params.seed, epoch)
-        batches = batches[: steps - epoch * per_epoch]
-        began = time.perf_counter()
-        with progress(f"Epoch {epoch + 1}", len(batches), done) as advance:
-            for rows in batches[done:]:
-                if run.step % STEPS_BETWEEN_CHECKS[team.device.type] == 0:
-                    _check(run, trainer, checkpoints)
-                loss = trainer.update(rows, run.step, learning_rate(params, run.step, steps))
-                run.loss = run.loss.to(team.device) + team.total(loss)
-                run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)
-                advance(1)
-        rate = sum(map(len, batches[done:])) / (time.perf_counter() - began)
-        _validate(run, trainer, valid)
-        if team.writes:
-            figures = "loss {train_loss:.3f}, valid loss {valid_loss:.3f}, BLEU {valid_bleu:.2f}"
-            say(f"epoch {epoch + 1}: {figures.format(**run.curve[-1])}, {rate:,.1f} pairs/s")
+    # Each phase has a schedule of its own, and the model comes from the last.
+    for learner, phase in ((trainer.solo(), range(solo)), (trainer, range(solo, solo + steps))):
+        while run.step in phase and run.epochs_since_best(params.select_by, solo) < params.patience:
+            rate = _train_epoch(run, learner, train, phase, checkpoints)
+            _validate(run, learner, valid)
+            if run.epochs_since_best(params.select_by, solo) == 0:
+                weights = trainer.optimizer.weights
+                run.best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
+            if trainer.team.writes:
+                figures = EPOCH_FIGURES.format(**run.curve[-1])
+                say(f"epoch {len(run.curve)}: {figures}, {rate:,.1f} pairs/s")
     return run
+
+
+def _train_epoch(
+    run: Run, trainer: Trainer, train: np.ndarray, phase: range, checkpoints: Checkpoints
+) -> float:
+    """Finish the epoch that `run` is in, or else the phase. Return the pairs a second."""
+    params, team = trainer.params, trainer.team
+    epoch, done = divmod(run.step, math.ceil(len(train) / params.batch_size))
+    batches = epoch_batches(trainer.examples, train, params.batch_size, params.seed, epoch)
+    batches = batches[done:][: phase.stop - run.step]
+    began = time.perf_counter()
+    with progress(f"Epoch {epoch + 1}", done + len(batches), done) as advance:
+        for rows in batches:
+            if run.step % STEPS_BETWEEN_CHECKS[team.device.type] == 0:
+                _check(run, trainer, checkpoints)
+            rate = learning_rate(params, run.step - phase.start, len(phase))
+            loss = trainer.update(rows, run.step, rate)
+            run.loss = run.loss.to(team.device) + team.total(loss)
+            run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)
+            advance(1)
+    return sum(map(len, batches)) / (time.perf_counter() - began)
 
 
 def _resume(trainer: Trainer, checkpoints: Checkpoints) -> Run:
@@ -98,8 +114,6 @@ def _validate(run: Run, trainer: Trainer, valid: np.ndarray) -> None:
     figures = losses | {"valid_bleu": trainer.validation_bleu(valid)}
     run.curve.append({"step": run.step} | {name: round(x, 4) for name, x in figures.items()})
     run.loss, run.words = torch.zeros_like(run.loss), 0
-    if run.epochs_since_best(trainer.params.select_by) == 0:
-        run.best = {name: w.to("cpu", copy=True) for name, w in trainer.optimizer.weights.items()}
 
 
 def _diverged(run: Run) -> M2TSError:

@@ -1,6 +1,6 @@
 """Updating a model that may compute in bfloat16, through float32 master weights."""
 
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -27,14 +27,13 @@ class Optimizer:
         self._has_copies = dtype != torch.float32
         self._gradients = [torch.zeros_like(master) for master in self._masters]
         self._has_gradients = False
-        for master, gradient in zip(self._masters, self._gradients, strict=True):
-            master.grad = gradient
+        # Fused SGD needs the weights of a group to start together, and an adviser's may start late.
+        kinds: dict[tuple[bool, bool], list[Tensor]] = {}
+        for name, master in self.weights.items():
+            kinds.setdefault((master.ndim > 1, name.startswith("adviser.")), []).append(master)
         groups = [
-            {
-                "params": [m for m in self._masters if m.ndim > 1],
-                "weight_decay": params.weight_decay,
-            },
-            {"params": [m for m in self._masters if m.ndim == 1], "weight_decay": 0.0},
+            {"params": masters, "weight_decay": params.weight_decay * is_matrix}
+            for (is_matrix, _), masters in kinds.items()
         ]
         self._rule = (
             torch.optim.SGD(groups, momentum=params.momentum, fused=True)
@@ -45,10 +44,16 @@ class Optimizer:
     def collect(self) -> None:
         """Add the model's gradients to those of the coming update, in float32."""
         merge = torch._foreach_add_ if self._has_gradients else torch._foreach_copy_
-        merge(self._gradients, [cast(Tensor, weight.grad) for weight in self._working])
+        targets, sources = [], []
+        for master, total, weight in zip(
+            self._masters, self._gradients, self._working, strict=True
+        ):
+            if weight.grad is not None:  # a weight that took no part is left alone
+                targets.append(total)
+                sources.append(weight.grad)
+                weight.grad, master.grad = None, total
+        merge(targets, sources)
         self._has_gradients = True
-        for weight in self._working:
-            weight.grad = None
 
     def step(self, rate: float) -> None:
         if self.clip:

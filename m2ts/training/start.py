@@ -3,31 +3,38 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from m2ts.errors import M2TSError
 from m2ts.features.prepared import Features
 from m2ts.features.vocabulary import Vocabularies
-from m2ts.model.folder import BERT, ModelFolder, Recipe
+from m2ts.model.folder import ModelFolder, Recipe
 from m2ts.model.network import M2TS
 from m2ts.params import TrainParams
 from m2ts.store import read_columns
 
 # Params that the weights do not depend on.
-FREE_TO_CHANGE = ("subtokens.", "parse.max_nodes", "embed.precision", "model.dropout")
+FREE_TO_CHANGE = (
+    "subtokens.",
+    "parse.max_nodes",
+    "embed.precision",
+    "adviser.max_code",
+    "model.dropout",
+)
 
 
 def starting_point(
-    features: Features, recipe: Recipe, params: TrainParams, out: Path
+    features: Features, rows: np.ndarray, recipe: Recipe, params: TrainParams, out: Path
 ) -> tuple[ModelFolder, M2TS]:
     """The folder that is to be written, and its model in float32."""
     of_each_row = read_columns(features.tokens, "language")["language"]
-    languages = set(of_each_row.take(features.rows("train")).unique().to_pylist())
+    languages = set(of_each_row.take(rows).unique().to_pylist())
     torch.manual_seed(params.seed)
     if params.init_from is None:
         vocabularies = Vocabularies.read(features.subtokens / "vocabulary.json")
         folder = ModelFolder(out, recipe, vocabularies, sorted(languages))
-        return folder, recipe.build(vocabularies, features.nodes / BERT)
+        return folder, recipe.build(vocabularies, features.parts(recipe))
     if Path(params.init_from).resolve() == out.resolve():
         raise M2TSError(f"train.init_from is {out}, which training replaces; name a copy of it")
     base = ModelFolder.open(Path(params.init_from))

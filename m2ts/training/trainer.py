@@ -1,10 +1,14 @@
 """One update, and validation."""
 
+from copy import copy
+from dataclasses import replace
+from typing import Self
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from m2ts.decoding.predict import predict
+from m2ts.decoding.predict import predict_together
 from m2ts.features.batch import Batch
 from m2ts.features.examples import Examples
 from m2ts.hardware import dtype_for
@@ -28,7 +32,18 @@ class Trainer:
         self.model, self.examples, self.params, self.team = model, examples, params, team
         self.max_summary, self.dtype = max_summary, dtype_for(params.precision, team.device)
         self.optimizer = Optimizer(model.to(team.device), params, self.dtype)
-        self._shared = nn.parallel.DistributedDataParallel(model) if team.size > 1 else model
+        self._shared: nn.Module = model
+        if team.size > 1:
+            has_solo = bool(model.adviser and params.solo_epochs)
+            shared = nn.parallel.DistributedDataParallel(model, find_unused_parameters=has_solo)
+            shared.broadcast_buffers = False  # they are frozen weights, which every process has
+            self._shared = shared
+
+    def solo(self) -> Self:
+        """A trainer of the same model that leaves out any adviser."""
+        solo = copy(self)
+        solo.examples = replace(self.examples, prompter=None)
+        return solo
 
     def update(self, rows: np.ndarray, step: int, rate: float) -> Tensor:
         """Learn from one global batch. Return this process's part of its summed loss."""
@@ -66,10 +81,9 @@ class Trainer:
         self.model.eval()
         sample = _even_sample(rows, BLEU_ROWS)
         greedy = DecodeParams.greedy(self.max_summary)
-        found = predict(self.model, self.examples, sample[self.team.rank :: self.team.size], greedy)
-        words = {row: p.words for part in self.team.gather(found) for row, p in part.items()}
+        words = predict_together(self.team, self.model, self.examples, sample, greedy)
         references = [self.examples.summary_of(row) for row in sample]
-        counts = bleu_counts(NGrams.of([words[row] for row in sample], references))
+        counts = bleu_counts(NGrams.of(words, references))
         return 100 * float(add_one_bleu(counts).mean())
 
     def words_in(self, rows: np.ndarray) -> int:
