@@ -293,6 +293,7 @@ stages:
       - m2ts/model/__init__.py
       - m2ts/model/adviser.py
       - m2ts/model/attention.py
+      - m2ts/model/cache.py
       - m2ts/model/decoder.py
       - m2ts/model/encoder.py
       - m2ts/model/folder.py
@@ -369,6 +370,7 @@ stages:
       - m2ts/model/__init__.py
       - m2ts/model/adviser.py
       - m2ts/model/attention.py
+      - m2ts/model/cache.py
       - m2ts/model/decoder.py
       - m2ts/model/encoder.py
       - m2ts/model/folder.py

@@ -112,7 +112,9 @@ def score(
 
 @app.command()
 def ablate(
-    suite: Annotated[str, Argument(help="scales, components, heads, baselines, or a YAML file.")],
+    suite: Annotated[
+        str, Argument(help="scales, components, heads, baselines, best, or a YAML file.")
+    ],
     seeds: Annotated[int, Option(min=1, help="Runs of each row.")] = 1,
     rows: Annotated[
         list[str] | None, Option("--row", help="Run only this row; repeatable.")

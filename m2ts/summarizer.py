@@ -32,7 +32,8 @@ from m2ts.ragged import Ragged
 from m2ts.retrieval.hints import HINTS, Retriever, no_hints
 from m2ts.syntax.languages import GRAMMARS
 
-ROWS_AT_ONCE = 2048  # enough to sort into batches of even length
+# Enough to sort into batches of even length; fewer with an adviser, so that results keep coming.
+ROWS_AT_ONCE, ADVISED_ROWS_AT_ONCE = 2048, 192
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,8 @@ class Summarizer:
 
     def summarize_rows(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Summary]]:
         """Each row with its summary, in order, holding only a chunk of them at a time."""
-        for chunk in chunked(rows, ROWS_AT_ONCE, lambda _: 1):
+        at_once = ADVISED_ROWS_AT_ONCE if self._speller else ROWS_AT_ONCE
+        for chunk in chunked(rows, at_once, lambda _: 1):
             errors = [row.error or self._unknown_language(row) for row in chunk]
             usable = [row for row, error in zip(chunk, errors, strict=True) if not error]
             summaries = iter(self._summaries(usable) if usable else [])

@@ -5,6 +5,7 @@ import pytest
 from support import ROOT, error_line, m2ts, nested, new_project, run_stage
 
 from m2ts.errors import M2TSError
+from m2ts.experiments.suite import Suite, overridden
 from m2ts.params import TrainParams, check_params, read_yaml
 from m2ts.presets import preset
 
@@ -70,6 +71,12 @@ def test_the_paper_preset_is_section_4_2():
     assert preset("paper")["adviser"]["model"] is None
     for section, values in nested(stated | dict.fromkeys(additions, 0)).items():
         assert preset("paper")[section].items() >= values.items()
+
+
+def test_each_row_of_the_best_suite_changes_the_best_preset():
+    best = DEFAULTS | preset("best")
+    rows = Suite.named("best").rows
+    assert [name for name, row in rows.items() if overridden(best, row) == best] == ["best"]
 
 
 @pytest.mark.parametrize("name", ["paper", "best"])

@@ -130,11 +130,12 @@ def test_a_newer_or_damaged_model_is_refused(project, damage, message):
         Summarizer.load(project / "build/model")
 
 
-def test_a_model_of_format_1_still_gives_its_summaries(tmp_path):
-    shutil.unpack_archive(ROOT / "tests/fixtures/model-format-1.zip", tmp_path)
+@pytest.mark.parametrize(("version", "confidence"), [(1, 0.9927), (2, 0.0)])
+def test_a_released_model_still_gives_its_summaries(tmp_path, version, confidence):
+    shutil.unpack_archive(ROOT / f"tests/fixtures/model-format-{version}.zip", tmp_path)
     [summary] = Summarizer.load(tmp_path).summarize([GETTER])
     assert summary.text == "Returns the lamp door."
-    assert summary.confidence == pytest.approx(0.9927, abs=1e-3)
+    assert summary.confidence == pytest.approx(confidence, abs=1e-3)
 
 
 def test_an_exported_model_holds_no_training_text_and_works_alone(project, llama, tmp_path):

@@ -72,7 +72,7 @@ def save_llama(model: str, folder: Path) -> None:
     """Keep a copy of an adviser. Its pieces move up by one, which frees 0 for padding."""
     with _loading("adviser.model", model) as library:
         config = library.AutoConfig.from_pretrained(model, trust_remote_code=False)
-        settings = config.to_dict() | getattr(config, "rope_parameters", {})
+        settings = config.to_dict() | (getattr(config, "rope_parameters", None) or {})
         for name, needed in PLAIN_LLAMA.items():
             if settings.get(name) != needed:
                 raise ValueError(f"its {name} is {settings.get(name)}, and must be {needed}")

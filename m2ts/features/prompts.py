@@ -9,7 +9,7 @@ import torch
 from m2ts.features.batch import HINT_MARKS, WORD_PIECES, Prompt
 from m2ts.features.packing import Packing
 from m2ts.hardware import to_device
-from m2ts.ragged import Ragged
+from m2ts.ragged import Ragged, cut
 
 
 class Prompter:
@@ -18,7 +18,8 @@ class Prompter:
         self._spellings_on = cache(partial(to_device, spellings))
 
     def lengths_of(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self._tokens(rows, np.zeros(len(rows), bool))[0])
+        owners = (self._tokens(part, np.zeros(len(part), bool))[0] for part in cut(rows, 4096))
+        return np.concatenate([np.zeros(0, int), *map(np.bincount, owners)])
 
     def __call__(self, rows: np.ndarray, device: torch.device, unhinted: np.ndarray) -> Prompt:
         owners, pieces = self._tokens(rows, unhinted)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from m2ts.features.batch import WORD_PIECES, Prompt
 from m2ts.features.packing import Packing
-from m2ts.model.decoder import Cache
+from m2ts.model.cache import Cache
 from m2ts.model.llama import Llama
 from m2ts.model.pointer import Scores
 

@@ -25,13 +25,13 @@ class KeyValues(NamedTuple):
     def keep(self, rows: Tensor) -> "KeyValues":
         return KeyValues(*(part.index_select(0, rows) for part in self))
 
-    def at(self, places: Tensor) -> "KeyValues":
-        """Only some places of each row, [B, n]. The bias is left for the caller to replace."""
-        rows, heads, length, size = self.keys.shape
-        firsts = torch.arange(rows * heads, device=places.device).view(rows, heads, 1) * length
-        wanted = (firsts + places[:, None]).flatten()
+    def at(self, rows: Tensor, places: Tensor) -> "KeyValues":
+        """Only some places [B, n] of some rows [B]. The bias is left for the caller to replace."""
+        _, heads, length, size = self.keys.shape
+        firsts = (rows[:, None] * heads + torch.arange(heads, device=rows.device)) * length
+        wanted = (firsts[..., None] + places[:, None]).flatten()
         keys, values = (
-            part.reshape(-1, size).index_select(0, wanted).view(rows, heads, -1, size)
+            part.reshape(-1, size).index_select(0, wanted).view(len(rows), heads, -1, size)
             for part in (self.keys, self.values)
         )
         return KeyValues(keys, values, self.bias)

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from m2ts.features.packing import MASKED, Packing
 from m2ts.features.pretrained import SHAPE, WEIGHTS, LlamaShape
 from m2ts.model.attention import KeyValues, softmax
-from m2ts.model.decoder import Cache
+from m2ts.model.cache import Cache
 from m2ts.store import read_json
 
 ADAPTER_SCALE = 0.5  # lets the adapters share a learning rate with layers that start from nothing

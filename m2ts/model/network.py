@@ -10,7 +10,8 @@ from m2ts.features.packing import MASKED, Packing
 from m2ts.features.vocabulary import PAD, UNK
 from m2ts.model.adviser import Adviser, Reading
 from m2ts.model.attention import Memory
-from m2ts.model.decoder import Cache, CombinedDecoder
+from m2ts.model.cache import Cache
+from m2ts.model.decoder import CombinedDecoder
 from m2ts.model.encoder import Encoder
 from m2ts.model.fusion import ACF
 from m2ts.model.gru import GRUCache, GRUDecoder
