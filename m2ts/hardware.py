@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+from functools import cache
 
 import numpy as np
 import torch
@@ -36,10 +37,21 @@ def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
 def tune_process() -> None:
     """Settings for a process that does nothing but run the model."""
     torch.set_flush_denormal(True)
-    if platform.libc_ver()[0] == "glibc":
+    if glibc := _glibc():
         # Keep freed tensors' memory, or each step pays to fault the same pages in again.
         for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 2**30)
+            glibc.mallopt(option, 2**30)
+
+
+def release_memory() -> None:
+    """Give back the heap's gaps, which tensors of ever new sizes leave."""
+    if glibc := _glibc():
+        glibc.malloc_trim(0)

@@ -8,13 +8,13 @@ import numpy as np
 from m2ts.decoding.consensus import consensus
 from m2ts.decoding.search import beam_search, sample
 from m2ts.features.examples import Examples
+from m2ts.hardware import release_memory
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams
 from m2ts.ragged import cut
 from m2ts.team import Team
 
 SEARCH = "search.json"  # where a model folder keeps the `decode` params that it was scored with
-ADVISED_ROWS = 48
 
 
 class Prediction(NamedTuple):
@@ -40,6 +40,8 @@ def predict(
             chosen = [best for best, *_ in beam_search(model, batch, params)]
         for row, best in zip(part.tolist(), chosen, strict=True):
             predictions[row] = Prediction([words[word] for word in best.words], best.confidence)
+        if model.adviser:
+            release_memory()
         advance(len(part))
     return predictions
 
@@ -67,5 +69,5 @@ def _batch_size(model: M2TS, params: DecodeParams) -> int:
     if model.code_embedding.weight.is_cuda:
         return max(1, 2560 // beams)
     if model.adviser:  # its weights fit no cache, so each step should use them on many rows
-        return max(1, min(ADVISED_ROWS, 1536 // beams))
+        return max(1, 1536 // max(32, beams))
     return max(1, 81_920 // model.params.d_model // beams)

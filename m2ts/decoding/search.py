@@ -117,9 +117,8 @@ def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: Se
     places = places.where(is_live, places[:, :1])  # so that a dead beam keeps no word in the cache
     parents = places // choices.shape[2]
     choices, log_p, draws = (part.flatten(1).gather(1, places) for part in (choices, log_p, draws))
-    history = torch.cat(
-        [beams.history.take_along_dim(parents[..., None], 1), choices[..., None]], 2
-    )
+    history = beams.history.take_along_dim(parents[..., None], 1)
+    history = torch.cat([history, choices[..., None]], 2)
     beams = Beams(beams.rows, beams.room, history, log_p.where(is_live, -math.inf), draws * is_live)
     state.follow(parents)
     if np.count_nonzero(widths) <= (1 - LEAVE_AT) * len(widths):

@@ -16,9 +16,7 @@ from m2ts.model.llama import Llama
 from m2ts.model.pointer import Scores
 
 INITIAL_TRUST = (0.5, 0.7, 0.7)  # in the decoder, and in the advice on vocabulary and on copying
-INITIAL_VOICE = (
-    0.3  # the adviser's states enter softly, as the decoder may have learnt without them
-)
+INITIAL_VOICE = 0.3  # its states enter softly, as the decoder may have learnt without them
 INITIAL_LATER_PIECES = -3.0  # the log-probability that a word's first piece goes on as it does
 
 
