@@ -130,7 +130,7 @@ def test_a_newer_or_damaged_model_is_refused(project, damage, message):
         Summarizer.load(project / "build/model")
 
 
-@pytest.mark.parametrize(("version", "confidence"), [(1, 0.9927), (2, 0.0)])
+@pytest.mark.parametrize(("version", "confidence"), [(1, 0.9927), (2, 0.9329)])
 def test_a_released_model_still_gives_its_summaries(tmp_path, version, confidence):
     shutil.unpack_archive(ROOT / f"tests/fixtures/model-format-{version}.zip", tmp_path)
     [summary] = Summarizer.load(tmp_path).summarize([GETTER])
