@@ -17,6 +17,7 @@ from m2ts.experiments.suite import Suite
 from m2ts.model.network import M2TS
 from m2ts.params import TrainParams
 from m2ts.training import checkpoints
+from m2ts.training.loop import Run
 from m2ts.training.optimizer import learning_rate
 from m2ts.training.trainer import Trainer
 
@@ -45,7 +46,7 @@ def test_the_schedule_warms_up_then_falls():
 
 @pytest.mark.parametrize(
     ("by", "scores"),
-    [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9]), ("bleu", [1, 3, 3, 3, 9])],
+    [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9])],
 )
 def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by, scores):
     scripted, snapshots = iter(scores), []
@@ -59,6 +60,11 @@ def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by,
     run_stage(project, "train")
     assert len(losses(project)) == 4
     assert load_file(project / WEIGHTS)["output.weight"].equal(snapshots[1])
+
+
+def test_equal_bleu_is_settled_by_loss_and_then_by_coming_first():
+    curve = [{"step": 1, "valid_bleu": 5, "valid_loss": loss} for loss in (3, 2, 2, 4)]
+    assert Run(curve=curve).epochs_since_best("bleu", after_step=0) == 2
 
 
 @pytest.fixture

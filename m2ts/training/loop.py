@@ -39,7 +39,7 @@ class Run:
 
     def epochs_since_best(self, by: str, after_step: int) -> int:
         points = [point for point in self.curve if point["step"] > after_step]
-        faults = [p["valid_loss"] if by == "loss" else -p["valid_bleu"] for p in points]
+        faults = [(-p["valid_bleu"] if by == "bleu" else 0, p["valid_loss"]) for p in points]
         return len(faults) - 1 - faults.index(min(faults)) if faults else 0
 
 
