@@ -29,6 +29,7 @@ stages:
       - m2ts/store.py
       - m2ts/syntax/__init__.py
       - m2ts/syntax/functions.py
+      - m2ts/syntax/generated.py
       - m2ts/syntax/grammar.py
       - m2ts/syntax/java.py
       - m2ts/syntax/languages.py
@@ -64,6 +65,7 @@ stages:
         - m2ts/store.py
         - m2ts/syntax/__init__.py
         - m2ts/syntax/functions.py
+        - m2ts/syntax/generated.py
         - m2ts/syntax/grammar.py
         - m2ts/syntax/java.py
         - m2ts/syntax/languages.py

@@ -1,6 +1,5 @@
 """From corpus entries and source files to rows."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -10,14 +9,11 @@ from m2ts.corpus.sources import MAX_FILE_BYTES
 from m2ts.corpus.summaries import summary_of
 from m2ts.parallel import chunked, parallel_map
 from m2ts.syntax.functions import Function, find_functions, only_function
+from m2ts.syntax.generated import is_generated
 from m2ts.syntax.languages import GRAMMARS, language_of_code
 
 CHUNK_BYTES = 500_000
 OTHER_LANGUAGE = "neither Java nor Python"
-GENERATED_FILE = re.compile(
-    rb"(?im)^[ \t]*(?:#|//|/?\*).{0,200}"
-    rb"(?:\bgenerated\b.{0,200}\bdo not (?:edit|modify)|@generated\s*$)"
-)
 
 
 def rows_of(entry: Entry) -> list[Row]:
@@ -92,10 +88,10 @@ def _file_rows(file: SourceFile) -> Iterator[Row]:
     functions = (
         [Function(error=file.error)] if file.error else find_functions(file.content, grammar)
     )
-    is_generated = GENERATED_FILE.search(file.content, 0, 2000)
+    is_boilerplate = is_generated(file.content)
     for function in functions:
         summary, no_summary = summary_of(function.doc, file.language)
-        if summary and is_generated:
+        if summary and is_boilerplate:
             summary, no_summary = None, "generated boilerplate"
         yield Row(
             _one_line(f"{file.name}:{function.line}"),
