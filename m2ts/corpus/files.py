@@ -62,6 +62,10 @@ def _readable(path: str) -> Iterator[None]:
         raise M2TSError(f"{path} is truncated or damaged: {error}") from error
 
 
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(ZIP_SUFFIXES + TAR_SUFFIXES) and path.is_file()
+
+
 @contextmanager
 def files_at(path: Path, shown_as: str) -> Iterator[list[File]]:
     name = path.name.lower()
@@ -74,6 +78,8 @@ def files_at(path: Path, shown_as: str) -> Iterator[list[File]]:
             )
             for file in _walk(path, _outer_rules(path.resolve()))
         ]
+    elif not path.is_file():
+        raise M2TSError(f"{shown_as} is neither a file nor a folder")
     elif name.endswith(ZIP_SUFFIXES):
         with _readable(shown_as), zipfile.ZipFile(path) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):

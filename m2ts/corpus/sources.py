@@ -1,42 +1,32 @@
-"""Opening whatever `data.path` names, and choosing its reader."""
+"""Opening whatever `data.path` names, and telling when it has changed."""
 
-import re
+import hashlib
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from m2ts.corpus.aligned import lines_of, read_m2ts_authors, read_neuralcodesum, read_tl_codesum
-from m2ts.corpus.files import File, files_at
-from m2ts.corpus.funcom import read_funcom, refuse_tokenized
-from m2ts.corpus.pyb import read_pyb
-from m2ts.corpus.rows import Entry, Pair, SourceFile
-from m2ts.corpus.tables import TABLE_SUFFIXES, TableReader
+from m2ts.corpus.aligned import lines_of
+from m2ts.corpus.files import File, files_at, is_archive
+from m2ts.corpus.layouts import LAYOUTS, recognise, source_files
+from m2ts.corpus.rows import Entry, SourceFile
+from m2ts.corpus.tables import TableReader
 from m2ts.errors import M2TSError
 from m2ts.syntax.languages import language_of_code, language_of_file
 
 MAX_FILE_BYTES = 20_000_000
 PACKAGE_LIST = "packages.txt"
 
-# Each layout is known by the name of its code files.
-LAYOUTS: dict[str, tuple[str, Callable[[File, Mapping[str, File]], Iterator[Pair]]]] = {
-    "tl-codesum": (r"\w+\.token\.code", read_tl_codesum),
-    "m2ts-authors": (r"(train|valid|test)\.code", read_m2ts_authors),
-    "neuralcodesum": (r"code\.original", read_neuralcodesum),
-    "pyb": (r"data_ps\.declbodies\.(train|valid|test)", read_pyb),
-    "funcom": (r"functions\.json", read_funcom),
-    "funcom-tokenized": (r"functions\.(train|valid|test)", refuse_tokenized),
-}
-
 
 @dataclass(frozen=True)
 class Source:
     layout: str
     entries: Iterator[Entry]
+    files: list[File] = field(default_factory=list)  # all that the entries are read from
     versions: dict[str, str] = field(default_factory=dict)  # of the packages that were mined
 
 
@@ -52,55 +42,88 @@ def open_source(
     with _fetched(location) as path, files_at(path, location) as files:
         if path.name == PACKAGE_LIST:
             yield _packages(files[0])
+            return
+        layout, files = recognise(location, files, columns)
+        entries: Iterator[Entry]
+        if layout == "source":
+            entries = map(_read_source, files)
+        elif layout == "table":
+            entries = chain.from_iterable(TableReader(f, columns, need_summaries) for f in files)
         else:
-            yield _recognise(location, files, columns, need_summaries)
+            entries = LAYOUTS[layout].pairs(files)
+        yield Source(layout, entries, files)
+
+
+def name_of(location: str) -> str:
+    """A source's own name, wherever it lies."""
+    if _is_url(location):
+        return PurePosixPath(unquote(urlsplit(location).path)).name or "download"
+    return Path(location).resolve().name
+
+
+def digest_of(location: str, columns: Mapping[Any, str] | None = None) -> str:
+    """A hash of the names and content of the files that `open_source` would read."""
+    if _is_url(location):
+        from urllib.request import urlopen
+
+        # Not HEAD, which signed links refuse. The body is only read if it is needed.
+        with _downloading(location), urlopen(location, timeout=60) as response:
+            etag, date, length = map(
+                response.headers.get, ("ETag", "Last-Modified", "Content-Length")
+            )
+            state = etag or (f"{date} {length}" if date and length else _hash_stream(response))
+        return _hash_texts([name_of(location), state])
+    if is_archive(Path(location)):
+        with Path(location).open("rb") as archive:
+            return _hash_stream(archive)
+    with open_source(location, columns or {}) as source:
+        files = ((file.name, _hash_file(file)) for file in source.files)
+        return _hash_texts(chain(*files, *sorted(source.versions.items())))
+
+
+def _hash_file(file: File) -> str:
+    try:
+        with file.opener() as stream:
+            return _hash_stream(stream)
+    except PermissionError:
+        return "unreadable"
+
+
+def _hash_stream(stream: Any) -> str:
+    return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _hash_texts(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+
+
+def _is_url(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
+@contextmanager
+def _downloading(url: str) -> Iterator[None]:
+    from http.client import HTTPException
+
+    try:
+        yield
+    except (OSError, HTTPException) as error:
+        raise M2TSError(f"{url} could not be downloaded: {error}") from error
 
 
 @contextmanager
 def _fetched(location: str) -> Iterator[Path]:
-    if not location.startswith(("http://", "https://")):
+    if not _is_url(location):
         yield Path(location)
         return
-    from http.client import HTTPException
     from tempfile import TemporaryDirectory
     from urllib.request import urlretrieve
 
     with TemporaryDirectory() as folder:
-        path = Path(folder, PurePosixPath(unquote(urlsplit(location).path)).name or "download")
-        try:
+        path = Path(folder, name_of(location))
+        with _downloading(location):
             urlretrieve(location, path)
-        except (OSError, HTTPException) as error:
-            raise M2TSError(f"{location} could not be downloaded: {error}") from error
         yield path
-
-
-def _recognise(
-    location: str, files: list[File], columns: Mapping[Any, str], need_summaries: bool
-) -> Source:
-    source_files = [file for file in files if language_of_file(file.name)]
-    found = {
-        layout: matches
-        for layout, (pattern, _) in LAYOUTS.items()
-        if (matches := [f for f in files if re.fullmatch(f"(.*/)?{pattern}", f.plain_name)])
-    }
-    # A corpus may come with a few scripts, and a repository with a small corpus as a fixture.
-    if found and _size(list(chain(*found.values()))) >= _size(source_files):
-        if len(found) > 1:
-            raise M2TSError(f"{location} holds several corpora ({', '.join(found)}); name one")
-        [(layout, code_files)] = found.items()
-        by_name, read = {file.plain_name: file for file in files}, LAYOUTS[layout][1]
-        if layout != "funcom" or len(files) > 1:
-            return Source(layout, chain.from_iterable(read(file, by_name) for file in code_files))
-    if source_files:
-        return Source("source", map(_read_source, source_files))
-    if tables := [file for file in files if file.plain_name.endswith(TABLE_SUFFIXES)]:
-        readers = (TableReader(file, columns, need_summaries) for file in tables)
-        return Source("table", chain.from_iterable(readers))
-    raise M2TSError(f"{location} holds no Java or Python source, table or known corpus")
-
-
-def _size(files: list[File]) -> int:
-    return sum(file.size for file in files)
 
 
 def _read_source(file: File, project: str | None = None) -> SourceFile:
@@ -133,11 +156,8 @@ def _packages(listing: File) -> Source:
         folders[name] = Path(spec.submodule_search_locations[0])
         versions |= {owner: version(owner) for owner in distributions.get(name, [])}
 
-    def entries() -> Iterator[SourceFile]:
-        for name, folder in folders.items():
-            with files_at(folder, name) as files:
-                for file in files:
-                    if language_of_file(file.name):
-                        yield _read_source(replace(file, name=f"{name}/{file.name}"), name)
-
-    return Source("packages", entries(), versions)
+    mined: list[tuple[File, str]] = []
+    for name, folder in folders.items():
+        with files_at(folder, name) as files:
+            mined += [(replace(f, name=f"{name}/{f.name}"), name) for f in source_files(files)]
+    return Source("packages", starmap(_read_source, mined), [file for file, _ in mined], versions)
