@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
+from m2ts.syntax.encoding import Transcoded
 from m2ts.syntax.grammar import MAX_DEPTH, Grammar, Parse, is_too_deep
 
 NEWLINE = re.compile(rb"\r\n?|\n")
@@ -27,7 +28,7 @@ class Function:
     code: str | None = None  # without comments and docstrings
     doc: str | None = None
     error: str | None = None
-    # Byte offsets:
+    # Offsets into the file's own bytes, whatever its encoding:
     start: int = 0  # of its first decorator or annotation
     header_end: int = 0
     body: int | None = 0  # None for an abstract method
@@ -59,6 +60,23 @@ def _indent_of(row: bytes) -> int:
 
 def find_functions(source: bytes, grammar: Grammar) -> list[Function]:
     """Every function with a body in a file, nested and broken ones included, in order."""
+    encoding = grammar.encoding(source)
+    if encoding == "utf-8":
+        return _find_in_utf8(source, grammar)
+    file = Transcoded(source, encoding)
+    return [
+        replace(
+            function,
+            start=file.original(function.start),
+            header_end=file.original(function.header_end),
+            body=function.body and file.original(function.body),
+            end=file.original(function.end),
+        )
+        for function in _find_in_utf8(file.utf8, grammar)
+    ]
+
+
+def _find_in_utf8(source: bytes, grammar: Grammar) -> list[Function]:
     if b"\0" in source:
         return [Function(error="not text: it holds NUL bytes, as UTF-16 does; save it as UTF-8")]
     text, parse = SourceText(source), grammar.parse(source, wrapped=False)

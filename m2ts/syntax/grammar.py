@@ -46,6 +46,10 @@ class Grammar(ABC):
     def doc(self, function: Node, parse: Parse) -> str | None:
         """The function's documentation, markup and all."""
 
+    def encoding(self, source: bytes) -> str:
+        """The encoding that a file is to be read in."""
+        return "utf-8"
+
     def unescape(self, text: str) -> str:
         return text
 

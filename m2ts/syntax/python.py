@@ -7,6 +7,7 @@ import warnings
 import tree_sitter_python
 from tree_sitter import Node
 
+from m2ts.syntax.encoding import declared_encoding
 from m2ts.syntax.grammar import Grammar, Parse
 
 TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+\s*\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
@@ -83,6 +84,9 @@ class Python(Grammar):
             return literal.lstrip("fFuUrR").strip("'\"")
         encoded = value if isinstance(value, bytes) else value.encode(errors="replace")
         return encoded.decode(errors="replace")
+
+    def encoding(self, source: bytes) -> str:
+        return declared_encoding(source)
 
     def whole(self, function: Node) -> Node:
         parent = function.parent
