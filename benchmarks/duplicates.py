@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.corpus import usable_rows
-from m2ts.corpus.duplicates import Fingerprints, near_copies
+from m2ts.corpus.duplicates import Copy, Fingerprints, find_copies
 from m2ts.presets import preset
 
 
@@ -16,12 +16,13 @@ def run(data: str) -> dict[str, Any]:
     is_train = np.array(
         [row.split == "train" if row.split else n % 5 > 0 for n, row in enumerate(rows)]
     )
-    prints = Fingerprints.of([row.code or "" for row in rows])
+    prints = Fingerprints.of([row.code or "" for row in rows], [""] * len(rows), [""] * len(rows))
     began = time.perf_counter()
-    found = near_copies(prints, is_train, similarity)[~is_train]
+    copies = find_copies(prints[~is_train], prints[is_train], similarity)
+    found = np.isin(copies, [Copy.EXACT, Copy.NEAR])
     searched = time.perf_counter()
 
-    sets = prints.trigrams
+    sets = prints.sets
     columns = np.unique(sets.values, return_inverse=True)[1]
     matrix = sparse.csr_array((np.ones(len(columns), np.float32), columns, sets.offsets))
     shared = (matrix[~is_train] @ matrix[is_train].T).tocoo()

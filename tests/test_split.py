@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import error_line, new_project, pairs, read_jsonl, run_stage, tiny_params, write_jsonl
 
 from m2ts.corpus.assign import assign_splits
-from m2ts.corpus.duplicates import Fingerprints, exact_copies, near_copies
+from m2ts.corpus.duplicates import Copy, Fingerprints, find_copies
 from m2ts.params import SplitParams
 from m2ts.store import read_columns, read_json
 
@@ -32,15 +32,16 @@ def test_copies_are_found_however_they_were_changed():
         "unrelated": "int total(List<Item> items) { return items.stream().count(); }",
         "another getter": "int getWidth() { return width; }",
     }
-    prints = Fingerprints.of([ORIGINAL, "int getDepth() { return depth; }", *held_out.values()])
-    is_train = np.arange(7) < 2
-    assert exact_copies(prints, is_train).tolist() == [0, 0, 1, 0, 0, 0, 0]
-    assert near_copies(prints, is_train, 0.7).tolist() == [0, 0, 1, 1, 1, 0, 0]
+    code = [ORIGINAL, "int getDepth() { return depth; }", *held_out.values()]
+    prints = Fingerprints.of(code, list("abcdefg"), [""] * 7)
+    copies = find_copies(prints[np.arange(2, 7)], prints[np.arange(2)], 0.7)
+    assert copies.tolist() == [Copy.EXACT, Copy.NEAR, Copy.NEAR, Copy.NONE, Copy.NONE]
 
 
 def assign(seed=0, **columns):
     rows = pd.DataFrame(dict.fromkeys(["split", "project", "file"]) | columns)
-    return assign_splits(rows, SplitParams.of(tiny_params({"split.seed": seed})), [8, 1, 1])
+    params = SplitParams.of(tiny_params({"split.seed": seed}))
+    return assign_splits(rows.reset_index(names="id"), params, [8, 1, 1])[:2]
 
 
 @pytest.mark.parametrize(("projects", "unit"), [(40, "project"), (2, "file")])

@@ -1,5 +1,6 @@
 """One source to Parquet."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,10 +11,13 @@ from m2ts.console import tracked
 from m2ts.corpus.extract import OTHER_LANGUAGE, extract, with_unique_ids
 from m2ts.corpus.ledger import check_rejects
 from m2ts.corpus.rows import ROWS, Row
-from m2ts.corpus.sources import open_source
+from m2ts.corpus.sources import name_of, open_source
 from m2ts.errors import M2TSError
 from m2ts.params import DataParams
-from m2ts.store import read_columns, write_batches, write_json
+from m2ts.store import read_batches, read_columns, write_batches, write_json
+
+# Those that say nothing of where a source lies.
+DIGESTED = ("id", "language", "code", "summary", "split", "project", "file")
 
 
 def ingest(location: str, params: DataParams, out: Path) -> int:
@@ -21,7 +25,10 @@ def ingest(location: str, params: DataParams, out: Path) -> int:
     with open_source(location, params.columns, need_summaries=True) as source:
         chunks = tracked(with_unique_ids(extract(source.entries)), "Reading functions")
         write_batches(out / "rows.parquet", ROWS, _batches(chunks))
-    write_json(out / "source.json", {"layout": source.layout, "versions": source.versions})
+    identity = {"name": name_of(location), "digest": _digest(out / "rows.parquet")}
+    write_json(
+        out / "source.json", identity | {"layout": source.layout, "versions": source.versions}
+    )
 
     faults = read_columns(out / "rows.parquet", "error", "no_summary")
     if not faults.num_rows:
@@ -38,3 +45,12 @@ def ingest(location: str, params: DataParams, out: Path) -> int:
 def _batches(chunks: Iterable[list[Row]]) -> Iterator[pa.RecordBatch]:
     for rows in filter(None, chunks):
         yield pa.record_batch(list(zip(*rows, strict=True)), ROWS)
+
+
+def _digest(rows: Path) -> str:
+    digest = hashlib.sha256()
+    separator, end = "\x1f", "\x1e"  # ASCII's marks between fields and after a record
+    for batch in read_batches(rows, *DIGESTED):
+        lines = pc.binary_join_element_wise(*batch.columns, end, separator, null_handling="replace")
+        digest.update("".join(lines.to_pylist()).encode())
+    return digest.hexdigest()[:16]

@@ -1,106 +1,134 @@
 """From the rows that were read to the pairs that are used."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from m2ts.console import tracked
-from m2ts.corpus.assign import TRAIN, assign_splits
-from m2ts.corpus.duplicates import Fingerprints, exact_copies, near_copies
-from m2ts.corpus.ledger import REJECTS
+from m2ts.corpus.assign import (
+    NO_SPLIT,
+    TEST,
+    TRAIN,
+    Assignment,
+    assign_splits,
+    group_names,
+    keeps_own_splits,
+)
+from m2ts.corpus.leaks import already_learnt, clean_further, clean_held_out
+from m2ts.corpus.ledger import REJECTS, kind_of
 from m2ts.corpus.rows import ROWS, SPLITS
+from m2ts.corpus.seen import Seen
+from m2ts.corpus.survey import Survey
 from m2ts.errors import M2TSError
-from m2ts.parallel import parallel_map
 from m2ts.params import SplitParams
 from m2ts.store import read_batches, read_json, write_batches, write_json, write_table
 
 PAIRS = pa.schema(
     ROWS.field(name)
     for name in ("id", "split", "language", "name", "path", "line", "code", "summary")
-)
-TWO_WORDS = r"[\pL\pN_][^\pL\pN_]+[\pL\pN_]"
+).append(pa.field("group", pa.string()))
 
 
-def split_corpus(sources: Mapping[str, Path], params: SplitParams, out: Path) -> dict[str, int]:
-    """Write the pairs, the rejects and how they came about. Return the size of each split."""
+def split_corpus(
+    sources: Mapping[str, Path], params: SplitParams, out: Path, base_model: Path | None = None
+) -> dict[str, int]:
+    """Write the pairs, the rejects and how they came about. Return the size of each split.
+
+    The first source alone decides valid and test. The others only add to train.
+    """
     described = {name: read_json(folder / "source.json") for name, folder in sources.items()}
-    is_pyb = all(source["layout"] == "pyb" for source in described.values())
-    ratios = ([6, 2, 2] if is_pyb else [8, 1, 1]) if params.ratios == "auto" else params.ratios
+    first, *further = sources
+    seen, corpus = Seen.by_model(base_model), Survey.of(sources[first])
+    rows = corpus.index.iloc[corpus.usable]
 
-    surveyed = parallel_map(_survey, tracked(_batches(sources), "Fingerprinting"))
-    index_parts, print_parts = map(list, zip(*surveyed, strict=True))
-    index = pa.Table.from_batches(index_parts)
-    reasons = index["reason"].to_numpy().copy()
-    usable = np.flatnonzero(pc.is_null(index["reason"]))
-    if not len(usable):
-        raise M2TSError("the corpus has no summary of two or more words")
-    prints = Fingerprints.concat([part for part in print_parts if part])
-    del print_parts
+    ratios = _ratios(params, described[first]["layout"])
+    assignment = assign_splits(rows, params, ratios, already_learnt(corpus, seen, params))
+    splits = assignment.splits
+    leaks = clean_held_out(corpus, splits, seen, params)
+    _require_every_split(corpus, assignment)
+    _place(corpus, splits, assignment.grouped_by, keep_own=keeps_own_splits(rows, params))
 
-    origins = index.select(["split", "project", "file"]).take(usable).to_pandas()
-    splits, by = assign_splits(origins, params, ratios)
-    exact = exact_copies(prints, splits == TRAIN)
-    near = near_copies(prints, splits == TRAIN, params.similarity) & ~exact
-    if params.dedup != "none":
-        reasons[usable[exact]] = "duplicate of training code"
-    if params.dedup == "near":
-        reasons[usable[near]] = "near-duplicate of training code"
+    surveys, learnt = [corpus], [corpus.prints[splits == TRAIN]]
+    for name in further:
+        source = Survey.of(sources[name])
+        clean_further(source, corpus.prints[(splits != TRAIN) & corpus.remains], params)
+        source.index["id"] = _ids_apart(name, source.index["id"], corpus.index["id"])
+        _place(source, np.full(len(source.usable), TRAIN), assignment.grouped_by, keep_own=False)
+        surveys.append(source)
+        learnt.append(source.prints[source.remains])
 
-    kept = np.equal(reasons, np.array(None))
-    split_of = np.zeros(len(index), np.int64)
-    split_of[usable] = splits
-    sizes = _by_split(split_of[kept])
-    if empty := [split for split, size in sizes.items() if not size]:
-        raise M2TSError(
-            f"no rows are left for {' and '.join(empty)}: the corpus has {len(usable):,} usable "
-            f"rows, split by {by}, of which {len(usable) - kept.sum():,} repeat training code"
-        )
-    write_batches(out / "pairs.parquet", PAIRS, _pairs(sources, kept, split_of))
-    rejects = index.select(["id", "path", "line"]).filter(~kept)
-    write_table(out / "rejects.parquet", pa.table([*rejects, reasons[~kept]], REJECTS))
-    facts: dict[str, Any] = {"sources": described, "read": len(index), "split_by": by}
-    duplicates = {"exact": _by_split(splits[exact]), "near": _by_split(splits[near])}
-    for counts in duplicates.values():
-        del counts["train"]
-    write_json(out / "split.json", facts | {"duplicates": duplicates})
-    return sizes
+    _write_rows(surveys, out)
+    seen.plus(learnt).write(out / "seen")
+    facts = {
+        "sources": described,
+        "read": sum(len(survey.index) for survey in surveys),
+        "split_by": assignment.by,
+        "grouped_by": assignment.grouped_by,
+    }
+    write_json(out / "split.json", facts | leaks)
+    return _sizes(splits[corpus.remains]) | {"train": sum(map(len, learnt))}
 
 
-def _by_split(splits: np.ndarray) -> dict[str, int]:
+def _ratios(params: SplitParams, layout: str) -> Sequence[float]:
+    if params.ratios != "auto":
+        return params.ratios
+    return [6, 2, 2] if layout.startswith("pyb") else [8, 1, 1]
+
+
+def _sizes(splits: np.ndarray) -> dict[str, int]:
     return dict(zip(SPLITS, np.bincount(splits, minlength=len(SPLITS)).tolist(), strict=True))
 
 
-def _batches(sources: Mapping[str, Path]) -> Iterator[pa.RecordBatch]:
-    """Every source's rows. With several, each one's name keeps its ids and files apart."""
-    for name, folder in sources.items():
-        for batch in read_batches(folder / "rows.parquet"):
-            for column in ("id", "file", "project") if len(sources) > 1 else ():
-                named = pc.binary_join_element_wise(name, batch[column], "/")
-                batch = batch.set_column(ROWS.get_field_index(column), column, named)
-            yield batch
+def _require_every_split(corpus: Survey, assignment: Assignment) -> None:
+    sizes = _sizes(assignment.splits[corpus.remains])
+    if empty := [split for split, size in sizes.items() if not size]:
+        reasons = Counter(map(kind_of, corpus.reasons[corpus.usable[~corpus.remains]]))
+        raise M2TSError(
+            f"no rows are left for {' and '.join(empty)}: data.path has {len(corpus.usable):,} "
+            f"usable rows, split by {assignment.by}"
+            + "".join(f"; {count:,} left as '{reason}'" for reason, count in reasons.most_common())
+        )
 
 
-def _survey(rows: pa.RecordBatch) -> tuple[pa.RecordBatch, Fingerprints | None]:
-    """The rows' small columns and any reason to reject them, and the others' fingerprints."""
-    has_words = pc.match_substring_regex(rows["summary"], TWO_WORDS)
-    too_short = pc.if_else(has_words, pa.scalar(None, pa.string()), "one-word summary")
-    reasons = pc.coalesce(rows["error"], rows["no_summary"], too_short)
-    code = rows["code"].filter(pc.is_null(reasons)).to_pylist()
-    index = rows.select(["id", "path", "line", "split", "project", "file"])
-    return index.append_column("reason", reasons), Fingerprints.of(code) if code else None
+def _place(source: Survey, splits: np.ndarray, unit: str, *, keep_own: bool) -> None:
+    """Put each row's split and group in the index. An unusable row has its own split, or none."""
+    numbers = np.full(len(source.index), NO_SPLIT)
+    numbers[source.usable] = splits
+    names = pd.Series(pd.Categorical.from_codes(numbers, pd.Index(SPLITS))).astype("str")
+    source.index["split"] = names.fillna(source.index["split"]) if keep_own else names
+    source.index["group"] = group_names(source.index, unit)
 
 
-def _pairs(
-    sources: Mapping[str, Path], kept: np.ndarray, split_of: np.ndarray
-) -> Iterator[pa.RecordBatch]:
-    start = 0
-    for batch in _batches(sources):
+def _ids_apart(name: str, ids: pd.Series, taken: pd.Series) -> pd.Series:
+    """A further source's ids under its name, which a folder of data.path may have too."""
+    ids = f"{name}/" + ids
+    return ids.mask(ids.isin(taken[taken.str.startswith(f"{name}/")]), ids + f"#{name}")
+
+
+def _write_rows(surveys: Sequence[Survey], out: Path) -> None:
+    write_batches(out / "pairs.parquet", PAIRS, chain.from_iterable(map(_pairs, surveys)))
+    write_batches(out / "rejects.parquet", REJECTS, map(_rejects, surveys))
+    corpus = surveys[0].index
+    test_ids = pa.array(corpus["id"][corpus["split"] == SPLITS[TEST]], pa.string())
+    write_table(out / "test_ids.parquet", pa.table({"id": test_ids}))
+
+
+def _pairs(source: Survey) -> Iterator[pa.Table]:
+    start, is_kept = 0, source.is_kept
+    for batch in read_batches(source.path):
         part = slice(start, start + len(batch))
-        names = pa.array(SPLITS).take(split_of[part])
-        batch = batch.set_column(ROWS.get_field_index("split"), "split", names)
-        yield batch.select(PAIRS.names).filter(kept[part])
+        placed = source.index.iloc[part]
+        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+        columns |= {name: placed[name] for name in ("id", "split", "group")}
+        yield pa.table(columns, schema=PAIRS).filter(is_kept[part])
         start = part.stop
+
+
+def _rejects(source: Survey) -> pa.Table:
+    is_left_out = ~source.is_kept
+    places = source.index[is_left_out]
+    return pa.table({**places, "reason": source.reasons[is_left_out]}, schema=REJECTS)
