@@ -56,7 +56,7 @@ def keeps_own_splits(rows: pd.DataFrame, params: SplitParams) -> bool:
 
 def group_names(rows: pd.DataFrame, unit: str) -> pd.Series:
     """Each row's project, file or id. One that lacks the unit goes by the next finer."""
-    ids, projects, files = (rows[column].astype("str") for column in ("id", "project", "file"))
+    ids, projects, files = (rows[column].astype("string") for column in ("id", "project", "file"))
     if unit == "row":
         return ids
     coarsest = projects if unit == "project" else projects + ":" + files

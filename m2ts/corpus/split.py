@@ -98,7 +98,7 @@ def _place(source: Survey, splits: np.ndarray, unit: str, *, keep_own: bool) -> 
     """Put each row's split and group in the index. An unusable row has its own split, or none."""
     numbers = np.full(len(source.index), NO_SPLIT)
     numbers[source.usable] = splits
-    names = pd.Series(pd.Categorical.from_codes(numbers, pd.Index(SPLITS))).astype("str")
+    names = pd.Series(pd.Categorical.from_codes(numbers, pd.Index(SPLITS))).astype("string")
     source.index["split"] = names.fillna(source.index["split"]) if keep_own else names
     source.index["group"] = group_names(source.index, unit)
 
