@@ -3,20 +3,19 @@
 import gzip
 import lzma
 import os
+import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from pathspec import GitIgnoreSpec
-
+from m2ts.corpus.walk import walk
 from m2ts.errors import M2TSError
-from m2ts.syntax.languages import language_of_file
 
 ZIP_SUFFIXES = (".zip", ".jar", ".whl")
 TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -29,8 +28,6 @@ DAMAGE = (
     zlib.error,
 )
 
-IgnoreRules = list[tuple[Path, GitIgnoreSpec]]
-
 
 @dataclass(frozen=True)
 class File:
@@ -38,6 +35,7 @@ class File:
     path: str  # as the user would write it
     size: int
     opener: Callable[[], IO[bytes]]
+    is_regular: bool = True  # not a dangling link, a socket or a FIFO, nor a link in an archive
 
     @property
     def plain_name(self) -> str:
@@ -72,38 +70,34 @@ def files_at(path: Path, shown_as: str) -> Iterator[list[File]]:
     if not path.exists():
         raise M2TSError(f"{shown_as} does not exist")
     if path.is_dir():
-        yield [
-            _on_disk(
-                file, file.relative_to(path).as_posix(), str(shown_as / file.relative_to(path))
-            )
-            for file in _walk(path, _outer_rules(path.resolve()))
-        ]
+        yield [_on_disk(path / file, file.as_posix(), str(shown_as / file)) for file in walk(path)]
     elif not path.is_file():
         raise M2TSError(f"{shown_as} is neither a file nor a folder")
     elif name.endswith(ZIP_SUFFIXES):
         with _readable(shown_as), zipfile.ZipFile(path) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise M2TSError(f"{shown_as} is encrypted")
-            yield _visible(
-                _member(shown_as, member.filename, member.file_size, partial(archive.open, member))
-                for member in archive.infolist()
-                if not member.is_dir()
-            )
+            yield _visible(shown_as, _zip_members(archive))
     elif name.endswith(TAR_SUFFIXES):
         with _readable(shown_as), tarfile.open(path) as tar:
-            extract = cast(Callable[[tarfile.TarInfo], IO[bytes]], tar.extractfile)
-            members = tar.getmembers()
-            _check_tar_end(tar)
-            yield _visible(
-                _member(shown_as, member.name, member.size, partial(extract, member))
-                for member in members
-                if member.isfile()
-            )
+            yield _visible(shown_as, _tar_members(tar))
     else:
         yield [_on_disk(path, path.name, shown_as)]
 
 
-def _check_tar_end(tar: tarfile.TarFile) -> None:
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[File]:
+    for member in archive.infolist():
+        if not member.is_dir():
+            is_link = stat.S_ISLNK(member.external_attr >> 16)
+            opener = partial(archive.open, member)
+            yield File(member.filename, "", member.file_size, opener, not is_link)
+
+
+def _tar_members(tar: tarfile.TarFile) -> Iterator[File]:
+    extract = cast(Callable[[tarfile.TarInfo], IO[bytes]], tar.extractfile)
+    for member in tar:
+        if not member.isdir():
+            yield File(member.name, "", member.size, partial(extract, member), member.isfile())
     # tarfile takes a cut at or within a member's header for the end of the archive.
     assert tar.fileobj is not None
     tar.fileobj.seek(tar.offset)
@@ -112,61 +106,18 @@ def _check_tar_end(tar: tarfile.TarFile) -> None:
 
 
 def _on_disk(file: Path, name: str, shown_as: str) -> File:
-    return File(_as_text(name), _as_text(shown_as), file.stat().st_size, lambda: file.open("rb"))
-
-
-def _member(archive: str, name: str, size: int, opener: Callable[[], IO[bytes]]) -> File:
-    name = _as_text(name).removeprefix("./")
-    return File(name, f"{archive}/{name}", size, opener)
+    size = file.stat().st_size if (is_regular := file.is_file()) else 0
+    return File(_as_text(name), _as_text(shown_as), size, lambda: file.open("rb"), is_regular)
 
 
 def _as_text(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
-def _visible(files: Iterator[File]) -> list[File]:
-    return [f for f in files if not any(p.startswith(".") and p != ".." for p in f.name.split("/"))]
-
-
-def _walk(folder: Path, rules: IgnoreRules) -> Iterator[Path]:
-    """Files in name order, but for hidden ones, virtual environments and what git ignores."""
-    real = folder.resolve()
-    rules = rules + _rules_in(real)
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_dir():
-            skipped = path.is_symlink() or (path / "pyvenv.cfg").exists()
-            if not skipped and not _is_ignored(real / path.name, rules, "/"):
-                yield from _walk(path, rules)
-        # A corpus is often ignored by git, and is read all the same.
-        elif path.is_file() and not (
-            language_of_file(path.name) and _is_ignored(real / path.name, rules)
-        ):
-            yield path
-
-
-def _rules_in(folder: Path) -> IgnoreRules:
-    file = folder / ".gitignore"
-    if not file.is_file():
-        return []
-    lines = file.read_text("utf-8-sig", errors="replace").splitlines()
-    return [(folder, GitIgnoreSpec.from_lines(lines))]
-
-
-def _outer_rules(folder: Path) -> IgnoreRules:
-    """The rules of the checkout around a folder, unless they hide the folder itself."""
-    rules: IgnoreRules = []
-    for inner, outer in zip([folder, *folder.parents], folder.parents, strict=False):
-        if (inner / ".git").exists():
-            return [] if _is_ignored(folder, rules, "/") else rules
-        rules = _rules_in(outer) + rules
-    return []
-
-
-def _is_ignored(path: Path, rules: IgnoreRules, suffix: str = "") -> bool:
-    for base, spec in reversed(rules):
-        verdict = spec.check_file(path.relative_to(base).as_posix() + suffix).include
-        if verdict is not None:
-            return verdict
-    return False
+def _visible(archive: str, members: Iterator[File]) -> list[File]:
+    named = ((_as_text(member.name).removeprefix("./"), member) for member in members)
+    return [
+        replace(member, name=name, path=f"{archive}/{name}")
+        for name, member in named
+        if not any(part.startswith(".") and part != ".." for part in name.split("/"))
+    ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 from m2ts.corpus.aligned import read_m2ts_authors, read_neuralcodesum, read_tl_codesum
@@ -11,6 +12,7 @@ from m2ts.corpus.funcom import read_funcom, refuse_tokenized
 from m2ts.corpus.pyb import read_pyb
 from m2ts.corpus.rows import Pair
 from m2ts.corpus.tables import TABLE_SUFFIXES
+from m2ts.corpus.walk import names_split
 from m2ts.errors import M2TSError
 from m2ts.syntax.languages import language_of_file
 
@@ -44,6 +46,15 @@ def recognise(
     location: str, files: list[File], columns: Mapping[Any, str]
 ) -> tuple[str, list[File]]:
     """A key of LAYOUTS, `table` or `source`, and the files to read as that."""
+    kind, chosen = _choose(location, files, columns)
+    # Without one of its splits, a corpus would be cut afresh.
+    splits = [file for file in files if names_split(PurePosixPath(file.name).name)]
+    if kind != "source" and (lost := [file for file in chosen + splits if not file.is_regular]):
+        raise M2TSError(f"{lost[0].path} is a link that cannot be followed, or is not a file")
+    return kind, chosen
+
+
+def _choose(location: str, files: list[File], columns: Mapping[Any, str]) -> tuple[str, list[File]]:
     sources = source_files(files)
     found = {name: code for name, layout in LAYOUTS.items() if (code := _named(layout.code, files))}
     # A corpus may come with a few scripts, and a repository with a small corpus as a fixture.
@@ -61,7 +72,7 @@ def recognise(
 
 
 def source_files(files: list[File]) -> list[File]:
-    return [file for file in files if language_of_file(file.name)]
+    return [file for file in files if file.is_regular and language_of_file(file.name)]
 
 
 def _named(pattern: str, files: list[File]) -> list[File]:
