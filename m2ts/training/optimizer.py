@@ -1,5 +1,6 @@
 """Updating a model that may compute in bfloat16, through float32 master weights."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -24,36 +25,35 @@ class Optimizer:
         self.weights = {name: weight.detach() for name, weight in model.named_parameters()}
         self._masters = list(self.weights.values())
         self._working: list[Tensor] = list(model.to(dtype).parameters())
-        self._has_copies = dtype != torch.float32
         self._gradients = [torch.zeros_like(master) for master in self._masters]
-        self._has_gradients = False
-        # Fused SGD needs the weights of a group to start together, and an adviser's may start late.
-        kinds: dict[tuple[bool, bool], list[Tensor]] = {}
-        for name, master in self.weights.items():
-            kinds.setdefault((master.ndim > 1, name.startswith("adviser.")), []).append(master)
         groups = [
-            {"params": masters, "weight_decay": params.weight_decay * is_matrix}
-            for (is_matrix, _), masters in kinds.items()
+            {
+                "params": [m for m in self._masters if m.ndim > 1],
+                "weight_decay": params.weight_decay,
+            },
+            {"params": [m for m in self._masters if m.ndim <= 1], "weight_decay": 0.0},
         ]
         self._rule = (
             torch.optim.SGD(groups, momentum=params.momentum, fused=True)
             if params.optimizer == "sgd"
             else torch.optim.AdamW(groups, betas=(params.momentum, 0.98), fused=True)
         )
+        if params.optimizer == "sgd":  # fused, it fails on a weight that joins in late
+            for master in self._masters:
+                self._rule.state[master]["momentum_buffer"] = torch.zeros_like(master)
 
     def collect(self) -> None:
         """Add the model's gradients to those of the coming update, in float32."""
-        merge = torch._foreach_add_ if self._has_gradients else torch._foreach_copy_
-        targets, sources = [], []
+        firsts: list[tuple[Tensor, Tensor]] = []
+        further: list[tuple[Tensor, Tensor]] = []
         for master, total, weight in zip(
             self._masters, self._gradients, self._working, strict=True
         ):
             if weight.grad is not None:  # a weight that took no part is left alone
-                targets.append(total)
-                sources.append(weight.grad)
+                (firsts if master.grad is None else further).append((total, weight.grad))
                 weight.grad, master.grad = None, total
-        merge(targets, sources)
-        self._has_gradients = True
+        _for_each(torch._foreach_copy_, firsts)
+        _for_each(torch._foreach_add_, further)
 
     def step(self, rate: float) -> None:
         if self.clip:
@@ -61,7 +61,7 @@ class Optimizer:
         for group in self._rule.param_groups:
             group["lr"] = rate
         self._rule.step()
-        self._has_gradients = False
+        self._rule.zero_grad()
         self._publish()
 
     def is_finite(self) -> bool:
@@ -78,5 +78,11 @@ class Optimizer:
 
     @torch.no_grad()
     def _publish(self) -> None:
-        if self._has_copies:
-            torch._foreach_copy_(self._working, self._masters)
+        # In float32 a weight is its master, unless cuDNN has moved it, as it does an RNN's.
+        pairs = zip(self._working, self._masters, strict=True)
+        _for_each(torch._foreach_copy_, [(w, m) for w, m in pairs if w.data_ptr() != m.data_ptr()])
+
+
+def _for_each(operation: Callable[..., object], pairs: list[tuple[Tensor, Tensor]]) -> None:
+    if pairs:
+        operation(*zip(*pairs, strict=True))
