@@ -7,13 +7,15 @@ from m2ts.features.node_vectors import write_label_vectors
 from m2ts.features.pretrained import save_bert
 from m2ts.hardware import tune_process
 from m2ts.params import EmbedParams
+from m2ts.pipeline.stage import planned
 
 
 def main(trees: Path, out: Path) -> None:
-    tune_process()
-    params = EmbedParams.read()
-    save_bert(params, out / "bert")
-    say(f"embedded {write_label_vectors(trees, params, out):,} node labels")
+    with planned("embed") as plan:
+        tune_process()
+        params = EmbedParams.of(plan.params)
+        save_bert(params, out / "bert")
+        say(f"embedded {write_label_vectors(trees, params, out):,} node labels")
 
 
 if __name__ == "__main__":

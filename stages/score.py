@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from m2ts.console import print_table, run_stage
+from m2ts.pipeline.stage import check_params_are_planned, planned
 from m2ts.scoring.metrics import METRICS, measure, scores
 from m2ts.scoring.results import FLOORS, collect_results
 from m2ts.store import write_json, write_table
@@ -11,15 +12,19 @@ from m2ts.store import write_json, write_table
 EXAMPLES = 5
 
 
-def main(
-    pairs: Path, neighbours: Path, predictions: Path, curve: Path, out: Path, metrics: Path
-) -> None:
-    results = collect_results(pairs, neighbours, predictions)
-    systems = [results[column].to_pylist() for column in ("prediction", *FLOORS)]
-    model, *floors = map(scores, measure(systems, results["reference"].to_pylist()))
-    write_table(out, results)
+def main(build: Path, metrics: Path) -> None:
+    with planned("score"):
+        results = collect_results(
+            build / "split/pairs.parquet",
+            build / "neighbours/neighbours.parquet",
+            build / "predictions.tsv",
+        )
+        systems = [results[column].to_pylist() for column in ("prediction", *FLOORS)]
+        model, *floors = map(scores, measure(systems, results["reference"].to_pylist()))
+    check_params_are_planned()
+    write_table(build / "results.parquet", results)
     write_json(metrics / "scores.json", model | {"floors": dict(zip(FLOORS, floors, strict=True))})
-    shutil.copyfile(curve, metrics / curve.name)
+    shutil.copyfile(build / "loss.tsv", metrics / "loss.tsv")
 
     print_table(
         [f"{len(results):,} test rows", "Model", *FLOORS.values()],

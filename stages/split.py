@@ -4,13 +4,15 @@ from pathlib import Path
 
 from m2ts.console import run_stage, say
 from m2ts.corpus.split import split_corpus
-from m2ts.params import DataParams, SplitParams, TrainParams
+from m2ts.params import DataParams, SplitParams
+from m2ts.pipeline.stage import planned
 
 
 def main(corpus: Path, out: Path) -> None:
-    names = ["data.path", *DataParams.read().also]
-    sources, base = {name: corpus / name for name in names}, TrainParams.read().init_from
-    sizes = split_corpus(sources, SplitParams.read(), out, Path(base) if base else None)
+    with planned("split") as plan:
+        sources = {name: corpus / name for name in ["data.path", *DataParams.of(plan.params).also]}
+        params, base = SplitParams.of(plan.params), plan.params["train"]["init_from"]
+        sizes = split_corpus(sources, params, out, Path(base) if base else None)
     say(", ".join(f"{size:,} {split}" for split, size in sizes.items()))
 
 

@@ -23,7 +23,8 @@ SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the sample corpora are absent")
 needs_java = pytest.mark.skipif(not shutil.which("javac"), reason="there is no JDK")
 
-STAGES = {name: s for name, s in read_yaml(ROOT / "dvc.yaml")["stages"].items() if "cmd" in s}
+PIPELINE = read_yaml(ROOT / "dvc.yaml")["stages"]
+STAGES = {name: stage for name, stage in PIPELINE.items() if "cmd" in stage and name != "plan"}
 TINY = {
     "model.d_model": 32,
     "model.d_ff": 48,
@@ -138,13 +139,14 @@ def set_params(folder, settings):
 
 def new_project(folder, corpus, bert="none", settings=None):
     shutil.copy(ROOT / "params.yaml", folder)
+    shutil.copytree(ROOT / "stages", folder / "stages", dirs_exist_ok=True)
     write_params(folder / "params.yaml", tiny_params())
     set_params(folder, {"data.path": str(corpus), "embed.model": str(bert)} | (settings or {}))
     return folder
 
 
 def command_of(stage):
-    return [sys.executable, *shlex.split(STAGES[stage]["cmd"])[1:]]
+    return [sys.executable, *shlex.split(PIPELINE[stage]["cmd"])[1:]]
 
 
 def _status(argv, run):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -90,7 +91,9 @@ def ablated(shell, study):
 
 
 def stages_run(result):
-    return [line.split("'")[1] for line in result.stdout.splitlines() if "Running stage" in line]
+    first, *others = re.findall("Running stage '(.*)'", result.stdout)
+    assert first == "plan"
+    return others
 
 
 def test_a_second_repro_runs_nothing(shell, study):
@@ -108,7 +111,7 @@ def test_an_experiment_reruns_only_what_follows(shell, study, tmp_path):
     shell(copy, "dvc", "plots", "show")
     assert "valid_loss" in (copy / "dvc_plots/index.html").read_text()
     (copy / "data/more code/b.py").write_text("def g():\n    pass\n")
-    assert "ingest-also@mine" in shell(copy, "dvc", "status").stdout
+    assert stages_run(shell(copy, "dvc", "repro", "split")) == ["ingest-also@mine", "split"]
 
 
 def test_the_installed_command_summarises(shell, study):

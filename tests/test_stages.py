@@ -1,37 +1,49 @@
-"""Each stage runs with only the params, code and data that dvc.yaml declares for it."""
+"""Each stage runs with only the code that its plan lists and the files that dvc.yaml declares."""
 
-import json
 import os
 import shutil
 import subprocess
+from contextlib import chdir
 
 import pytest
-from support import ROOT, STAGES, command_of, path_without_java
+from support import STAGES, command_of, path_without_java
 
 from m2ts.params import read_yaml
+from m2ts.pipeline.plan import make_plan
+
+# Says which of the project's modules the stage loaded, beyond those that planning it takes.
+SPY = """
+import atexit, runpy, sys
+import m2ts.console, m2ts.pipeline.stage
+before = set(sys.modules)
+atexit.register(lambda: print(*(m for m in set(sys.modules) - before if m.startswith("m2ts"))))
+sys.argv.pop(0)
+runpy.run_module(sys.argv[0], run_name="__main__")
+"""
 
 
-def declared_params(keys, params):
-    declared = {}
-    for section, _, name in (key.partition(".") for key in keys):
-        values = {name: params[section][name]} if name else params[section]
-        declared.setdefault(section, {}).update(values)
-    return declared
+@pytest.fixture(scope="module")
+def plans(trained):
+    with chdir(trained):
+        return make_plan(read_yaml(trained / "params.yaml"))
 
 
 @pytest.mark.parametrize("name", STAGES)
-def test_a_stage_needs_only_what_it_declares(name, trained, tmp_path):
+def test_a_stage_needs_only_what_it_declares(name, trained, plans, tmp_path):
     stage, folder = STAGES[name], tmp_path / "alone"
-    for dep in set(stage["deps"]) - {"${data.path}"}:
-        source = (trained if dep.startswith("build/") else ROOT) / dep
+    plan, *deps = stage["deps"]
+    assert plan == f"build/plan/{name}.json"
+    for dep in ["params.yaml", "stages", *deps]:
         (folder / dep).parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if source.is_dir() else shutil.copy)(source, folder / dep)
-    params = declared_params(stage.get("params", []), read_yaml(trained / "params.yaml"))
-    (folder / "params.yaml").write_text(json.dumps(params))
+        (shutil.copytree if (trained / dep).is_dir() else shutil.copy)(trained / dep, folder / dep)
     before = set(folder.rglob("*"))
 
+    python, _, *arguments = command_of(name)
     environment = {"PATH": path_without_java(tmp_path / "bin"), "PYTHONDONTWRITEBYTECODE": "1"}
-    subprocess.run(command_of(name), cwd=folder, env=os.environ | environment, check=True)
+    printed = subprocess.check_output(
+        [python, "-c", SPY, *arguments], cwd=folder, env=os.environ | environment, text=True
+    )
+    assert set(printed.splitlines()[-1].split()) <= plans[name].code.keys()
 
     outs = [
         out if isinstance(out, str) else next(iter(out))
@@ -43,9 +55,3 @@ def test_a_stage_needs_only_what_it_declares(name, trained, tmp_path):
         assert any(written.is_relative_to(out) for out in outs)
         if name != "score":
             assert file.read_bytes() == (trained / written).read_bytes(), f"{written} varies"
-
-
-def test_further_sources_are_ingested_by_the_same_code():
-    further = read_yaml(ROOT / "dvc.yaml")["stages"]["ingest-also"]["do"]
-    code = [[dep for dep in s["deps"] if dep.endswith(".py")] for s in (further, STAGES["ingest"])]
-    assert code[0] == code[1]

@@ -1,20 +1,16 @@
 """Running a suite's rows as DVC experiments."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-from dvc.dependency import ParamsDependency
-from dvc.exceptions import DvcException
-from dvc.repo import Repo
 
 from m2ts.console import say
 from m2ts.errors import M2TSError
 from m2ts.experiments.records import Record, SuiteRuns, all_records, suite_runs
 from m2ts.experiments.suite import Overrides, Suite, overridden
 from m2ts.params import PARAMS, DataParams, TrainParams, read_yaml
+from m2ts.pipeline.digests import digest
+from m2ts.pipeline.plan import make_plan
 from m2ts.tools import dvc, git
 
 
@@ -23,8 +19,7 @@ def ablate(suite: Suite, seeds: int, rows: Sequence[str]) -> SuiteRuns:
         raise M2TSError(f"{suite.name} has no row {unknown[0]}; it has {', '.join(suite.rows)}")
     params = read_yaml(PARAMS)
     wanted = {row: overridden(params, suite.rows[row]) for row in suite.rows}
-    inputs = _hashes_of_inputs()
-    keys = {row: _key([values, inputs]) for row, values in wanted.items()}
+    keys = {row: digest(make_plan(values))[:8] for row, values in wanted.items()}
     finished = {record.experiment for record in all_records().values()}
     for offset in range(seeds):
         for row in rows or suite.rows:
@@ -45,23 +40,6 @@ def _run(record: Record, extras: Overrides) -> None:
         arguments.append(f"--set-param={key}={json.dumps(value, ensure_ascii=False)}")
     # --temp leaves the workspace alone, so no row inherits another's overrides.
     dvc("exp", "run", "--temp", *arguments)
-
-
-def _key(values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]
-
-
-def _hashes_of_inputs() -> dict[str, str]:
-    """Those of the code and the data, as DVC sees them."""
-    try:
-        with Repo() as repo:
-            return {
-                dep.def_path: dep.get_hash().value
-                for dep in repo.index.deps
-                if not isinstance(dep, ParamsDependency) and not dep.def_path.startswith("build/")
-            }
-    except DvcException as error:
-        raise M2TSError(str(error)) from error
 
 
 def _reachable_data(data: DataParams) -> Overrides:

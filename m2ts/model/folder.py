@@ -4,7 +4,6 @@ import json
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
-from hashlib import file_digest
 from pathlib import Path
 from typing import Any, Self, get_type_hints
 
@@ -25,7 +24,7 @@ from m2ts.params import (
     Section,
     SubtokenParams,
 )
-from m2ts.store import read_json, write_json
+from m2ts.store import checksum, read_json, write_json
 
 FORMAT = 2
 # Format 1 is format 2 without this section of the params.
@@ -92,8 +91,8 @@ class ModelFolder:
                     f"{path} has model format {config['format']}, and this release reads up to "
                     f"{FORMAT}; upgrade m2ts"
                 )
-            for name, checksum in config["sha256"].items():
-                if not (path / name).is_file() or _checksum(path / name) != checksum:
+            for name, expected in config["sha256"].items():
+                if not (path / name).is_file() or checksum(path / name) != expected:
                     raise M2TSError(f"{path} is damaged: {name} is missing or has changed")
             vocabularies = Vocabularies.read(path / VOCABULARY)
             params = config["params"] | (NO_ADVISER if config["format"] == 1 else {})
@@ -120,7 +119,7 @@ class ModelFolder:
             "format": FORMAT,
             "languages": self.languages,
             "params": self.recipe.as_dict(),
-            "sha256": {name: _checksum(self.path / name) for name in [WEIGHTS, VOCABULARY, *files]},
+            "sha256": {name: checksum(self.path / name) for name in [WEIGHTS, VOCABULARY, *files]},
         }
         write_json(self.path / CONFIG, config)
 
@@ -131,8 +130,3 @@ class ModelFolder:
         except RuntimeError as error:
             raise M2TSError(f"{self.path} is damaged: its weights do not fit {CONFIG}") from error
         return model
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
