@@ -222,21 +222,23 @@ def test_a_change_starts_afresh(project, interrupt, change, capsys):
     assert "carrying on" not in capsys.readouterr().err
 
 
-def test_the_key_covers_the_code():
-    assert {"network.py", "trainer.py"} <= {path.name for path in checkpoints.loaded_code()}
-
-
-def test_a_run_whose_params_changed_is_not_recorded(project, monkeypatch, capsys):
-    def edit(loss):
-        set_params(project, {"train.seed": 9})
-        return loss
-
+@pytest.mark.parametrize("damage", ["zeroed", "truncated"])
+def test_a_damaged_checkpoint_is_passed_over(project, interrupt, damage, capsys):
     set_params(project, {"train.epochs": 1})
-    (project / WEIGHTS).unlink()
-    fail_from_call(monkeypatch, Trainer, "validation_loss", 1, edit)
-    run_stage(project, "train", status=1)
-    assert "changed during training" in error_line(capsys)
-    assert not (project / WEIGHTS).exists()
+    run_stage(project, "train")
+    unbroken = (project / WEIGHTS).read_bytes()
+    interrupt("disk full")
+    latest = max(project.glob(".checkpoints/*/*.pt"))
+    if damage == "zeroed":
+        state = torch.load(latest)
+        for weight in state["optimizer"]["weights"].values():
+            weight.zero_()
+        torch.save(state, latest)
+    else:
+        os.truncate(latest, 1000)
+    run_stage(project, "train")
+    assert "which is damaged\ncarrying on from step 2" in capsys.readouterr().err
+    assert (project / WEIGHTS).read_bytes() == unbroken
 
 
 def test_fine_tuning_starts_from_a_model(project, trained, capsys):

@@ -1,46 +1,24 @@
-"""Checkpoints from which a killed run carries on."""
+"""Checkpoints from which a killed run carries on. Each has its step and checksum for a name."""
 
-import hashlib
-import json
 import os
 import shutil
-import sys
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from m2ts.console import say
 from m2ts.errors import M2TSError
+from m2ts.store import checksum
 
 SHORTEST_GAP, LONGEST_GAP = 45, 540  # seconds
-
-
-def digest(values: Any, paths: Iterable[Path]) -> str:
-    """A key for some values and the content of some files and folders."""
-    key = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
-    for path in paths:
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            if file.is_file():
-                with file.open("rb") as content:
-                    key.update(hashlib.file_digest(content, "sha256").digest())
-    return key.hexdigest()[:16]
-
-
-def loaded_code() -> list[Path]:
-    """The project's modules that this process runs."""
-    names = sorted(name for name in sys.modules if name.partition(".")[0] in ("m2ts", "stages"))
-    return [
-        Path(file)
-        for name in [*names, "__main__"]
-        if (file := getattr(sys.modules[name], "__file__", None))
-    ]
+KEPT = 2  # so that damage to the latest costs only the steps since the one before
 
 
 class Checkpoints:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.file = folder, folder / "checkpoint.pt"
+        self.folder = folder
         self._began = self._saved = time.monotonic()
 
     def is_due(self) -> bool:
@@ -49,10 +27,15 @@ class Checkpoints:
         return now - self._saved >= min(max((now - self._began) / 20, SHORTEST_GAP), LONGEST_GAP)
 
     def load(self) -> dict[str, Any] | None:
-        return torch.load(self.file, "cpu", weights_only=True) if self.file.exists() else None
+        """The latest that is as it was written."""
+        for file in self._latest_first():
+            if file.stem.endswith(checksum(file)):
+                return torch.load(file, "cpu", weights_only=True)
+            say(f"passing over {file}, which is damaged")
+        return None
 
-    def save(self, state: dict[str, Any]) -> None:
-        partial = self.file.with_suffix(".partial")
+    def save(self, step: int, state: dict[str, Any]) -> None:
+        partial = self.folder / "partial"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as file:
@@ -65,8 +48,15 @@ class Checkpoints:
                 f"cannot write a checkpoint in {self.folder}; is the disk full? The last one is "
                 f"intact, and `dvc repro` carries on from it ({error.__context__ or error})"
             ) from error
-        partial.replace(self.file)
+        newest = partial.replace(self.folder / f"{step:012}-{checksum(partial)}.pt")
+        # Any of a later step are damaged, or the run would have started there.
+        sound = [file for file in self._latest_first() if file <= newest]
+        for old in set(self._latest_first()) - set(sound[:KEPT]):
+            old.unlink()
         self._saved = time.monotonic()
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _latest_first(self) -> list[Path]:
+        return sorted(self.folder.glob("*.pt"), reverse=True)

@@ -101,7 +101,7 @@ def _check(run: Run, trainer: Trainer, checkpoints: Checkpoints) -> None:
     if not run.loss.isfinite() or (is_due and not trainer.optimizer.is_finite()):
         raise _diverged(run)
     if is_due:
-        checkpoints.save({"run": vars(run), "optimizer": trainer.optimizer.state_dict()})
+        checkpoints.save(run.step, {"run": vars(run), "optimizer": trainer.optimizer.state_dict()})
 
 
 def _validate(run: Run, trainer: Trainer, valid: np.ndarray) -> None:
