@@ -176,7 +176,7 @@ class TrainParams(Section):
     epochs: Count
     max_steps: Count | None
     patience: Count
-    select_by: Literal["bleu", "loss"]
+    select_by: Literal["cider", "bleu", "loss"]
     precision: Precision
     seed: Seed
     init_from: str | None

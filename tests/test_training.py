@@ -26,6 +26,7 @@ EAGER_CHECKPOINTS = (
     "import runpy, m2ts.training.checkpoints as c; c.SHORTEST_GAP = 0; "
     "runpy.run_module('stages.train', run_name='__main__')"
 )
+NO_SCORES = {"valid_bleu": 0, "valid_cider": 0}
 ONE_EXACT_STEP = {"train.max_steps": 1, "train.optimizer": "sgd", "model.dropout": 0.0}
 
 
@@ -36,7 +37,7 @@ def losses(project):
 
 def test_a_model_learns_the_tiny_corpus(trained):
     assert losses(trained)[-1] < losses(trained)[0] / 2
-    assert float((trained / "build/loss.tsv").read_text().split()[-1]) > 50  # BLEU
+    assert float((trained / "build/loss.tsv").read_text().split()[-2]) > 50  # BLEU
 
 
 def test_the_schedule_warms_up_then_falls():
@@ -46,16 +47,19 @@ def test_the_schedule_warms_up_then_falls():
 
 @pytest.mark.parametrize(
     ("by", "scores"),
-    [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9])],
+    [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9]), ("cider", [1, 3, 2, 2.5, 9])],
 )
 def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by, scores):
     scripted, snapshots = iter(scores), []
 
     def validate(trainer, _):
         snapshots.append(trainer.model.output.weight.detach().clone())
-        return next(scripted)
+        score = next(scripted)
+        return score if by == "loss" else NO_SCORES | {f"valid_{by}": score}
 
-    monkeypatch.setattr(Trainer, f"validation_{by}", validate)
+    monkeypatch.setattr(
+        Trainer, "validation_loss" if by == "loss" else "validation_scores", validate
+    )
     set_params(project, {"train.patience": 2, "train.select_by": by})
     run_stage(project, "train")
     assert len(losses(project)) == 4
@@ -80,9 +84,9 @@ def test_the_adviser_joins_after_the_solo_epochs_and_is_in_the_model(advised, mo
 
     def validate(trainer, _):
         is_adapted.append(bool(trainer.model.adviser.llama.blocks[0].narrow.up.any()))
-        return next(scripted)
+        return NO_SCORES | {"valid_cider": next(scripted)}
 
-    monkeypatch.setattr(Trainer, "validation_bleu", validate)
+    monkeypatch.setattr(Trainer, "validation_scores", validate)
     set_params(advised, {"train.patience": 1})
     run_stage(advised, "train")
     assert is_adapted == [False, False, True]

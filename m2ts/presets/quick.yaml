@@ -53,7 +53,7 @@ train:
   epochs: 6
   max_steps: 2800
   patience: 20
-  select_by: bleu
+  select_by: cider
   precision: auto
   seed: 0
   init_from: null

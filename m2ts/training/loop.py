@@ -17,7 +17,10 @@ from m2ts.training.trainer import Trainer
 
 # Reading the loss makes a GPU wait, so there it is read only now and then.
 STEPS_BETWEEN_CHECKS = {"cpu": 1, "cuda": 50}
-EPOCH_FIGURES = "loss {train_loss:.3f}, valid loss {valid_loss:.3f}, BLEU {valid_bleu:.2f}"
+EPOCH_FIGURES = (
+    "loss {train_loss:.3f}, valid loss {valid_loss:.3f}, "
+    "BLEU {valid_bleu:.2f}, CIDEr {valid_cider:.3f}"
+)
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Run:
 
     def epochs_since_best(self, by: str, after_step: int) -> int:
         points = [point for point in self.curve if point["step"] > after_step]
-        faults = [(-p["valid_bleu"] if by == "bleu" else 0, p["valid_loss"]) for p in points]
+        faults = [(0 if by == "loss" else -p[f"valid_{by}"], p["valid_loss"]) for p in points]
         return len(faults) - 1 - faults.index(min(faults)) if faults else 0
 
 
@@ -111,7 +114,7 @@ def _validate(run: Run, trainer: Trainer, valid: np.ndarray) -> None:
     }
     if not all(map(math.isfinite, losses.values())):
         raise _diverged(run)
-    figures = losses | {"valid_bleu": trainer.validation_bleu(valid)}
+    figures = losses | trainer.validation_scores(valid)
     run.curve.append({"step": run.step} | {name: round(x, 4) for name, x in figures.items()})
     run.loss, run.words = torch.zeros_like(run.loss), 0
 

@@ -16,13 +16,14 @@ from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams, TrainParams
 from m2ts.ragged import cut
 from m2ts.scoring.bleu import add_one_bleu, bleu_counts
+from m2ts.scoring.cider import cider
 from m2ts.scoring.ngrams import NGrams
 from m2ts.team import Team
 from m2ts.training.optimizer import Optimizer
 
 # Some rows train without their neighbours, so that a model exported without them still works.
 UNHINTED_ONE_IN = 8
-LOSS_ROWS, BLEU_ROWS = 10_000, 1000  # the most that each validation reads
+LOSS_ROWS, SCORED_ROWS = 10_000, 1000  # the most that each validation reads
 
 
 class Trainer:
@@ -76,15 +77,16 @@ class Trainer:
             total += self.model(self._batch(part))[1]
         return float(self.team.total(total)) / self.words_in(rows)
 
-    def validation_bleu(self, rows: np.ndarray) -> float:
-        """Of greedy summaries."""
+    def validation_scores(self, rows: np.ndarray) -> dict[str, float]:
+        """Of greedy summaries. One sentence for all rows can win on BLEU, but not on CIDEr."""
         self.model.eval()
-        sample = _even_sample(rows, BLEU_ROWS)
+        sample = _even_sample(rows, SCORED_ROWS)
         greedy = DecodeParams.greedy(self.max_summary)
         words = predict_together(self.team, self.model, self.examples, sample, greedy)
         references = [self.examples.summary_of(row) for row in sample]
-        counts = bleu_counts(NGrams.of(words, references))
-        return 100 * float(add_one_bleu(counts).mean())
+        ngrams = NGrams.of(words, references)
+        bleu = 100 * add_one_bleu(bleu_counts(ngrams))
+        return {"valid_bleu": float(bleu.mean()), "valid_cider": float(cider(ngrams).mean())}
 
     def words_in(self, rows: np.ndarray) -> int:
         lengths = self.examples.columns["summary"].lengths_of(rows)
