@@ -68,7 +68,7 @@ stages:
     outs: [build/pieces]
 
   train:
-    cmd: python -m stages.train build build/model build/loss.tsv
+    cmd: python -m stages.train build build/model
     deps:
       - build/plan/train.json
       - build/subtokens
@@ -82,7 +82,8 @@ stages:
       - build/model/model.safetensors
       - build/model/vocabulary.json
       - build/model/parts
-      - build/loss.tsv  # not in metrics/, as an uncached out would turn off the run cache
+      - build/loss.tsv  # `score` copies these to metrics/, as an uncached out here
+      - build/training.json  # would turn off the run cache
 
   decode:
     cmd: python -m stages.decode build build/model build/predictions.tsv
@@ -108,12 +109,14 @@ stages:
       - build/neighbours/neighbours.parquet
       - build/predictions.tsv
       - build/loss.tsv
+      - build/training.json
       - metrics/data.json
     outs:
       - build/results.parquet
       - metrics/loss.tsv: {cache: false}
     metrics:
       - metrics/scores.json: {cache: false}
+      - metrics/training.json: {cache: false}
 
 plots:
   - metrics/loss.tsv:

@@ -24,7 +24,8 @@ def main(build: Path, metrics: Path) -> None:
     check_params_are_planned()
     write_table(build / "results.parquet", results)
     write_json(metrics / "scores.json", model | {"floors": dict(zip(FLOORS, floors, strict=True))})
-    shutil.copyfile(build / "loss.tsv", metrics / "loss.tsv")
+    for name in ("loss.tsv", "training.json"):
+        shutil.copyfile(build / name, metrics / name)
 
     print_table(
         [f"{len(results):,} test rows", "Model", *FLOORS.values()],

@@ -10,7 +10,7 @@ from m2ts.params import PARAMS, DeviceParams, TrainParams, read_yaml
 from m2ts.pipeline.digests import digest
 from m2ts.pipeline.stage import planned
 from m2ts.scoring.meteor import has_java
-from m2ts.store import write_lines
+from m2ts.store import write_json, write_lines
 from m2ts.team import join_team
 from m2ts.training.checkpoints import Checkpoints
 from m2ts.training.loop import fit
@@ -18,7 +18,7 @@ from m2ts.training.start import starting_point
 from m2ts.training.trainer import Trainer
 
 
-def main(build: Path, out: Path, curve: Path) -> None:
+def main(build: Path, out: Path) -> None:
     with join_team(DeviceParams.read(), "stages.train") as team:
         if team.writes and not has_java():
             say("java is not on PATH, so the scores will lack METEOR")
@@ -36,7 +36,8 @@ def main(build: Path, out: Path, curve: Path) -> None:
             run = fit(trainer, train, valid, checkpoints)
         if team.writes:
             folder.write(run.best, features.parts(recipe))
-            write_lines(curve, run.curve_lines())
+            write_lines(build / "loss.tsv", run.curve_lines())
+            write_json(build / "training.json", run.facts(len(train)))
             checkpoints.discard()
 
 

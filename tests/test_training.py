@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -16,6 +17,7 @@ from support import command_of, error_line, run_stage, set_params, tiny_params
 from m2ts.experiments.suite import Suite
 from m2ts.model.network import M2TS
 from m2ts.params import TrainParams
+from m2ts.store import read_json
 from m2ts.training import checkpoints
 from m2ts.training.loop import Run
 from m2ts.training.optimizer import learning_rate
@@ -64,6 +66,29 @@ def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by,
     run_stage(project, "train")
     assert len(losses(project)) == 4
     assert load_file(project / WEIGHTS)["output.weight"].equal(snapshots[1])
+
+
+def test_an_epoch_that_writes_one_sentence_for_all_is_not_the_best(project, monkeypatch):
+    def write(_team, _model, examples, rows, _params):
+        """First the commonest words, and then a few right summaries."""
+        if next(epochs) == 1:
+            return [["returns", "the", "a", "the", "."]] * len(rows)
+        return [examples.summary_of(row) if row in rows[:2] else ["x"] for row in rows]
+
+    epochs = itertools.count(1)
+    monkeypatch.setattr("m2ts.training.trainer.predict_together", write)
+    set_params(project, {"train.epochs": 2})
+    run_stage(project, "train")
+    curve = pd.read_csv(project / "build/loss.tsv", sep="\t")
+    assert curve["valid_bleu"].argmax() == 0
+    assert read_json(project / "build/training.json")["best_step"] == curve["step"][1]
+
+
+def test_a_run_says_how_much_of_the_data_it_has_seen(project, capsys):
+    set_params(project, {"train.max_steps": 2})
+    run_stage(project, "train")
+    assert "only 20% of the 160 training rows" in capsys.readouterr().err
+    assert read_json(project / "build/training.json")["share_seen"] == 0.2
 
 
 def test_equal_bleu_is_settled_by_loss_and_then_by_coming_first():

@@ -32,13 +32,24 @@ class Run:
 
     step: int = 0
     loss: Tensor = field(default_factory=lambda: torch.zeros((), dtype=torch.float64))
+    pairs: int = 0  # read so far, repeats included
     words: int = 0  # that `loss` sums over, since the last validation
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
+    best_step: int = 0
 
     def curve_lines(self) -> list[str]:
         rows = ("\t".join(map(str, point.values())) for point in self.curve)
         return ["\t".join(self.curve[0]), *rows]
+
+    def facts(self, train_rows: int) -> dict[str, float]:
+        return {
+            "parameters": sum(weight.numel() for weight in self.best.values()),
+            "steps": self.step,
+            "best_step": self.best_step,
+            "epochs": round(self.pairs / train_rows, 2),
+            "share_seen": round(min(1.0, self.pairs / train_rows), 4),
+        }
 
     def epochs_since_best(self, by: str, after_step: int) -> int:
         points = [point for point in self.curve if point["step"] > after_step]
@@ -51,6 +62,9 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
     per_epoch = math.ceil(len(train) / params.batch_size)
     solo = params.solo_epochs * per_epoch if trainer.model.adviser else 0
     steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
+    if solo + steps < per_epoch and trainer.team.writes:
+        share = f"{steps * params.batch_size / len(train):.0%}"
+        say(f"train.max_steps lets this run see only {share} of the {len(train):,} training rows")
     # Each phase has a schedule of its own, and the model comes from the last.
     for learner, phase in ((trainer.solo(), range(solo)), (trainer, range(solo, solo + steps))):
         while run.step in phase and run.epochs_since_best(params.select_by, solo) < params.patience:
@@ -59,6 +73,7 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
             if run.epochs_since_best(params.select_by, solo) == 0:
                 weights = trainer.optimizer.weights
                 run.best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
+                run.best_step = run.step
             if trainer.team.writes:
                 figures = EPOCH_FIGURES.format(**run.curve[-1])
                 say(f"epoch {len(run.curve)}: {figures}, {rate:,.1f} pairs/s")
@@ -82,6 +97,7 @@ def _train_epoch(
             loss = trainer.update(rows, run.step, rate)
             run.loss = run.loss.to(team.device) + team.total(loss)
             run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)
+            run.pairs += len(rows)
             advance(1)
     return sum(map(len, batches)) / (time.perf_counter() - began)
 
