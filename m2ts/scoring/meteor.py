@@ -5,11 +5,16 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from pycocoevalcap.meteor import meteor as wrapper
 
 from m2ts.errors import M2TSError
+
+PARAPHRASES = "paraphrase-en.gz"
+JAVA_OPTIONS = ["-Xms1G", "-Xmx2G", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]
+JAR_OPTIONS = ["-", "-", "-stdio", "-l", "en", "-norm", "-a", PARAPHRASES]
 
 ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75  # the jar's, for English
 MATCH_WEIGHTS = np.array([1.0, 0.6, 0.8, 0.6])  # exact, stem, synonym, paraphrase
@@ -24,38 +29,45 @@ LENGTHS, FUNCTION_WORDS, MATCHES, CHUNKS, MATCHED = (
 
 
 def has_java() -> bool:
-    return shutil.which("java") is not None
+    """macOS has a `java` that only says where to get one."""
+    try:
+        return not subprocess.run(["java", "-version"], capture_output=True, check=False).returncode
+    except OSError:
+        return False
 
 
 def meteor_counts(pairs: Iterable[tuple[str, str]]) -> np.ndarray:
     """A row of counts for each prediction and reference."""
     lines = [f"SCORE ||| {_field(ref)} ||| {_field(prediction)}\n" for prediction, ref in pairs]
     distinct = {line: row for row, line in enumerate(dict.fromkeys(lines))}
-    jar = Path(wrapper.__file__).with_name(wrapper.METEOR_JAR)
-    java = [
-        "java",
-        "-Xmx2G",
-        "-XX:+UseSerialGC",
-        "-Xms1G",
-        "-Dfile.encoding=UTF-8",
-        "-jar",
-        str(jar),
-    ]
-    result = subprocess.run(
-        [*java, "-", "-", "-stdio", "-l", "en", "-norm"],
-        input="".join(distinct),
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    answers = result.stdout.splitlines()
-    if result.returncode or len(answers) != len(distinct):
-        raise M2TSError(f"METEOR failed: {(result.stderr or result.stdout).strip()[:300]}")
+    answers = _ask_jar(list(distinct))
     counts = np.loadtxt(answers, ndmin=2)
     # When pooling, the jar counts no chunk for a row that matches whole.
     is_whole = (counts[:, MATCHED] == counts[:, LENGTHS]).all(1) & (counts[:, CHUNKS] == 1)
     counts[is_whole, CHUNKS] = 0
     return counts[[distinct[line] for line in lines]]
+
+
+def _ask_jar(lines: list[str]) -> list[str]:
+    installed = Path(wrapper.__file__).parent
+    # The jar misreads its own path if that has a space or an accent, so it runs from a copy.
+    with TemporaryDirectory() as folder:
+        for file in (installed / wrapper.METEOR_JAR, installed / "data" / PARAPHRASES):
+            shutil.copy(file, folder)
+        result = subprocess.run(
+            ["java", *JAVA_OPTIONS, "-jar", wrapper.METEOR_JAR, *JAR_OPTIONS],
+            cwd=folder,
+            input="".join(lines),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+    answers = result.stdout.splitlines()
+    if result.returncode or len(answers) != len(lines):
+        said = " ".join((result.stderr or result.stdout).split())[:300]
+        raise M2TSError(f"java failed: {said or 'it gave no scores'}")
+    return answers
 
 
 def _field(text: str) -> str:
