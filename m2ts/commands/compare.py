@@ -5,10 +5,11 @@ from m2ts.console import print_table, say
 from m2ts.experiments.records import latest_suites
 from m2ts.experiments.runs import WORKSPACE, Run
 from m2ts.experiments.tables import format_difference, format_estimate
+from m2ts.scoring.alignment import line_up
 from m2ts.scoring.bootstrap import Estimate, difference, estimate
 from m2ts.scoring.metrics import METRICS, measure
 from m2ts.scoring.results import FLOORS
-from m2ts.scoring.texts import Texts, line_up, read_texts
+from m2ts.scoring.texts import Texts, read_texts
 
 Seed = Run | Path | str  # the last is a floor
 
@@ -17,7 +18,7 @@ def run(first: str, second: str, references: Path | None, *, meteor: bool, as_js
     systems = [_seeds(first), _seeds(second)]
     seeds = [*systems[0], *systems[1]]
     anchor = next((seed for seed in seeds if isinstance(seed, Run)), Run(WORKSPACE))
-    expected = read_texts(references, "summary") if references else anchor.texts("reference")
+    expected = read_texts(references, "reference") if references else anchor.texts("reference")
     texts = [_texts(seed, anchor, expected) for seed in seeds]
     counts = measure(texts, expected.texts, with_meteor=meteor)
     a, b = estimate([counts[: len(systems[0])], counts[len(systems[0]) :]])

@@ -2,22 +2,22 @@ import json
 from pathlib import Path
 
 from m2ts.console import print_table
-from m2ts.scoring.metrics import METRICS, measure, scores
-from m2ts.scoring.texts import line_up, read_texts
-from m2ts.syntax.subtokens import summary_words
+from m2ts.scoring.alignment import line_up, scored_rows
+from m2ts.scoring.metrics import measure, scores, signatures
+from m2ts.scoring.texts import read_texts, tokenized
 
 
 def run(
     predictions: Path, references: Path, *, tokenize: bool, meteor: bool, as_json: bool
 ) -> None:
-    expected = read_texts(references, "summary")
+    expected = read_texts(references, "reference")
+    rows = scored_rows(expected)
     sides = [line_up(read_texts(predictions, "prediction"), expected), expected.texts]
-    if tokenize:
-        sides = [[" ".join(summary_words(text)) for text in side] for side in sides]
+    sides = [[tokenized(side[row]) if tokenize else side[row] for row in rows] for side in sides]
     values = scores(measure(sides[:1], sides[1], with_meteor=meteor)[0])
-    signatures = {key: METRICS[key].signature + "|pretokenized:m2ts" * tokenize for key in values}
+    signed = signatures(values, tokenized=tokenize)
     if as_json:
-        print(json.dumps(values | {"rows": len(sides[1]), "signatures": signatures}))
+        print(json.dumps(values | {"rows": len(rows), "signatures": signed}))
     else:
-        rows = ([key, signatures[key], f"{value:.4f}"] for key, value in values.items())
-        print_table(["metric", "signature", f"{len(sides[1]):,} rows"], rows, text_columns=2)
+        cells = ([key, signed[key], f"{value:.4f}"] for key, value in values.items())
+        print_table(["metric", "signature", f"{len(rows):,} rows"], cells, text_columns=2)

@@ -10,7 +10,8 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from m2ts.errors import M2TSError
-from m2ts.scoring.texts import Texts, line_up
+from m2ts.scoring.alignment import line_up
+from m2ts.scoring.texts import Texts
 
 WORKSPACE = "workspace"
 RESULTS = "build/results.parquet"

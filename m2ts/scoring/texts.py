@@ -1,64 +1,121 @@
-"""Reading any system's predictions, and lining them up with references."""
+"""Reading any system's predictions, and references."""
 
-import json
-from collections import Counter
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from m2ts.corpus.columns import ID_COLUMNS, Names, roles_in
+from m2ts.corpus.files import File
+from m2ts.corpus.records import NAMED_SUFFIXES, cell_text, read_records
 from m2ts.errors import M2TSError
+from m2ts.scoring.sheets import most, read_sheet, sound
+from m2ts.syntax.subtokens import summary_words
+
+MAX_SUMMARY = 100_000  # characters
+# `m2ts summarize --json` prints a summary beside each prediction, so that is no name for one.
+TEXT_COLUMNS = {
+    "prediction": ["prediction", "predictions", "pred", "hypothesis", "hyp", "generated", "output"],
+    "reference": ["reference", "references", "ref", "gold", "summary", "target", "nl"],
+}
+# Enough to tell a header by. These, or any other name, serve where there is no other column.
+VAGUE_COLUMNS = ["text", "summary", "summaries", "description", "comment", "docstring"]
+PRINTED_DATA = re.compile(r"""[\[{]\s*["'].*[\]}],?""")
+ID_OR_NUMBER = re.compile(r"[!-~]*\d")
+
+Records = Sequence[tuple[int, Mapping[str, Any]]]
 
 
 class Texts(NamedTuple):
     source: str
     texts: list[str]
     ids: list[str] | None = None
+    blank_lines: int = 0  # after the last text: each is an empty summary, or nothing
 
 
-def read_texts(path: Path, field: str) -> Texts:
-    """Plain lines, `id<TAB>text` lines, or JSON Lines with an `id` and the text in `field`."""
-    try:
-        lines = path.read_text("utf-8-sig").removesuffix("\n").split("\n")
-    except UnicodeDecodeError as error:
-        raise M2TSError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-    filled = [line for line in lines if line.strip()]
-    if path.suffix.lower() in (".jsonl", ".json"):
-        try:
-            rows = [json.loads(line) for line in filled]
-            ids = [str(row["id"]) for row in rows] if all("id" in row for row in rows) else None
-            return Texts(str(path), [str(row[field] or "") for row in rows], ids)
-        except (json.JSONDecodeError, KeyError, TypeError) as error:
-            raise M2TSError(f"{path} is not JSON Lines with a `{field}` in each row") from error
-    # An editor may have trimmed the tab before an empty prediction.
-    if 2 * sum("\t" in line.lstrip() for line in filled) > len(filled):
-        keyed = [line.partition("\t") for line in filled]
-        headers = [n for n, (key, *_) in enumerate(keyed[:10], 1) if key.strip().lower() == "id"]
-        keyed = keyed[min(headers, default=0) :]
-        return Texts(str(path), [text for *_, text in keyed], [key.strip() for key, *_ in keyed])
-    return Texts(str(path), lines)
+def tokenized(text: str) -> str:
+    """The one form in which the pipeline scores every summary, whoever wrote it."""
+    return " ".join(summary_words(unicodedata.normalize("NFC", text)))
 
 
-def line_up(predictions: Texts, references: Texts) -> list[str]:
-    """The predictions, in the order of the references."""
-    if not any(references.texts):
-        raise M2TSError(f"{references.source} is empty")
-    if predictions.ids is None or references.ids is None:
-        if len(predictions.texts) != len(references.texts):
-            raise M2TSError(
-                f"{predictions.source} has {len(predictions.texts)} rows, "
-                f"but {references.source} has {len(references.texts)}"
-            )
-        return predictions.texts
-    for one, other in ((predictions, references), (references, predictions)):
-        ids = Counter(one.ids)
-        if repeated := [key for key, count in ids.items() if count > 1]:
-            raise M2TSError(f"{one.source} repeats {_listed(repeated)}")
-        if lacking := [key for key in other.ids or () if key not in ids]:
-            raise M2TSError(f"{one.source} lacks {_listed(lacking)} of {other.source}")
-    by_id = dict(zip(predictions.ids, predictions.texts, strict=True))
-    return [by_id[key] for key in references.ids]
+def read_texts(path: Path, side: str) -> Texts:
+    """`side` is prediction or reference."""
+    file = File(path.name, str(path), path.stat().st_size, lambda: path.open("rb"))
+    names = {"id": [*ID_COLUMNS, "index", "key"], "text": TEXT_COLUMNS[side]}
+    if is_named := file.plain_name.endswith(NAMED_SUFFIXES):
+        records = list(sound(read_records(file, names), file.path))
+    else:
+        headings = names | {"text": [*names["text"], *VAGUE_COLUMNS]}
+        records = list(sound(read_sheet(file, headings), file.path))
+    if not any(record for _, record in records):
+        raise M2TSError(f"{path} has no rows")
+
+    key, column = _columns(records, names, path)
+    texts = [_summary(record, column, f"{path}: line {line}") for line, record in records]
+    _check_are_summaries(texts, path)
+    if key is not None:
+        return Texts(str(path), texts, _ids(records, key, path))
+    while not is_named and texts and not texts[-1]:
+        texts.pop()
+    return Texts(str(path), texts, blank_lines=len(records) - len(texts))
 
 
-def _listed(ids: Iterable[str]) -> str:
-    ids = list(ids)
-    return f"{len(ids)} id{'s' * (len(ids) > 1)} ({', '.join(ids[:5])}{', ...' * (len(ids) > 5)})"
+def _columns(records: Records, names: Names, path: Path) -> tuple[str | None, str]:
+    """That of the ids, if any, and that of the summaries."""
+    first, *rest = header = list(dict.fromkeys(name for _, record in records for name in record))
+    roles = roles_in(header, names)
+    key = roles.get("id")
+    if key is None and rest and first != roles.get("text") and _tell_apart(_cells(records, first)):
+        key = first
+    others = [column for column in header if column and column != key]
+    if "text" not in roles and len(others) != 1:
+        among = ", ".join(header)[:200]
+        raise M2TSError(f"{path} has no {names['text'][0]} column among {among}")
+    return key, roles.get("text") or others[0]
+
+
+def _summary(record: Mapping[str, Any], column: str, place: str) -> str:
+    if column not in record:
+        raise M2TSError(f"{place} has no {column}")
+    value = record[column]
+    if isinstance(value, dict) or (isinstance(value, list) and not _is_one_summary(value)):
+        raise M2TSError(f"{place}: {column} holds several values; keep one summary for each row")
+    text = unicodedata.normalize("NFC", cell_text(value)).strip()
+    if len(text) > MAX_SUMMARY:
+        raise M2TSError(f"{place} has a summary of over {MAX_SUMMARY:,} characters")
+    return text
+
+
+def _is_one_summary(parts: list[Any]) -> bool:
+    """Tokens are, but not a beam's candidates or a row's several references."""
+    if any(isinstance(part, list | dict) for part in parts):
+        return False
+    return len(parts) == 1 or not most(" " in str(part).strip() for part in parts)
+
+
+def _cells(records: Records, column: str) -> list[str]:
+    return [cell_text(record.get(column)).strip() for _, record in records]
+
+
+def _ids(records: Records, column: str, path: Path) -> list[str]:
+    ids = _cells(records, column)
+    if "" in ids:
+        raise M2TSError(f"{path}: line {records[ids.index('')][0]} has no id")
+    return ids
+
+
+def _tell_apart(cells: list[str]) -> bool:
+    """Whether a first column holds ids, under whatever heading."""
+    return len(set(cells)) == len(cells) and all(len(cell.split()) == 1 for cell in cells)
+
+
+def _check_are_summaries(texts: list[str], path: Path) -> None:
+    filled = [text for text in texts if text]
+    if most(PRINTED_DATA.fullmatch(text) for text in filled):
+        raise M2TSError(
+            f"{path} holds lists or objects where summaries should be, such as {filled[0][:40]}; "
+            "write each as text, or save the file as .jsonl"
+        )
+    if most(ID_OR_NUMBER.fullmatch(text) for text in filled):
+        raise M2TSError(f"{path} has ids or numbers in place of summaries, as in {filled[0][:40]}")
