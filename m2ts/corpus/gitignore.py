@@ -15,7 +15,7 @@ from dulwich.wildmatch import MalformedPattern
 LINE = re.compile(rb"(?!#)((?: *(?:\\.|[^\\ ]))+)(?<![/\\]/) *", re.DOTALL)
 # Where dulwich differs: git reads a part that is all stars as `**`, and `\/` as `/`.
 STARS = re.compile(rb"(^!?|/)\*{3,}(?=/|\Z)")
-ESCAPE = re.compile(rb"\\(/)|(\\.)")
+ESCAPED_SLASH = re.compile(rb"(?<=\w)\\/")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class IgnoreRules:
         content = file.read_bytes().removeprefix(BOM_UTF8) if file.is_file() else b""
         for line in content.split(b"\n"):
             if match := LINE.fullmatch(line.removesuffix(b"\r").partition(b"\0")[0]):
-                text = STARS.sub(rb"\1**", ESCAPE.sub(rb"\1\2", match[1]))
+                text = STARS.sub(rb"\1**", ESCAPED_SLASH.sub(b"/", match[1]))
                 with suppress(MalformedPattern):
                     own.append((folder, Pattern(text)))
         return type(self)((*self.patterns, *own))
