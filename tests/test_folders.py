@@ -58,6 +58,39 @@ def test_linked_source_is_read_once(tmp_path):
     assert read(tmp_path / "tree") == ["one/b.py", "src/a.py"]
 
 
+SCRIPT = {"prepare.py": "import json\n" * 50}
+COUNTRIES = "code,description\n" + "AQ,Antarctica (the continent)\n" * 999
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"train.jsonl": ROW, "test.jsonl": ROW}, ["test", "train"]),
+        ({"data/train.jsonl": ROW, "dataset_info.json": '{\n"description": "a"}'}, ["train"]),
+        ({"deep/down/pairs.jsonl": ROW * 99}, [None] * 99),
+        (aligned("train"), ["train"]),
+        ({"tests/fixtures/train.jsonl": ROW, "package.json": "{}"}, ["prepare.py"]),
+        ({"train.csv": COUNTRIES, "broken.jsonl": "{" * 999}, ["prepare.py"]),
+    ],
+)
+def test_a_script_hides_no_corpus_and_a_fixture_hides_no_source(tmp_path, files, expected):
+    assert read(write_files(tmp_path, SCRIPT | files)) == expected
+
+
+def test_a_table_beside_a_script_is_known_by_the_users_columns(tmp_path):
+    write_files(tmp_path, SCRIPT | {"train.jsonl": ROW.replace("code", "body")})
+    assert read(tmp_path, {"code": "body"}) == ["train"]
+
+
+def test_pybs_repository_split_is_read_unless_the_usual_edition_is_beside_it(tmp_path):
+    def edition(prefix, split):
+        texts = {"declbodies": "def a(): DCNL  DCSP pass", "descriptions": "'Does a.'"}
+        return {f"{prefix}data_ps.{kind}.{split}": text for kind, text in texts.items()}
+
+    assert read(write_files(tmp_path, edition("repo_split.", "test"))) == ["test"]
+    assert read(write_files(tmp_path, edition("", "valid"))) == ["valid"]
+
+
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("checkout")
