@@ -27,6 +27,12 @@ DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
+# Corpora and source code shrink 5 to 20 times. What swells much more would fill the memory.
+MAX_SWELL, ANY_SWELL_BYTES = 50, 2_000_000
+SWOLLEN = f"swells to over {MAX_SWELL} times its size"
+# To pass over a tar's member is to unpack it, which takes gzip a second for this much.
+MAX_GZIP_SKIP = 1_200_000_000
+CHUNK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class File:
     size: int
     opener: Callable[[], IO[bytes]]
     is_regular: bool = True  # not a dangling link, a socket or a FIFO, nor a link in an archive
+    packed: int | None = None  # the bytes that hold it in an archive
 
     @property
     def plain_name(self) -> str:
@@ -48,8 +55,21 @@ class File:
             yield cast(IO[bytes], gzip.open(stream)) if compressed else stream  # noqa: SIM115
 
     def text(self) -> str:
+        content = bytearray()
         with self.open() as stream:
-            return stream.read().decode("utf-8-sig", errors="replace")
+            while chunk := stream.read(CHUNK_BYTES):
+                content += chunk
+                check_swell(self.path, len(content), self.packed or self.size)
+        return content.decode("utf-8-sig", errors="replace")
+
+
+def swells(size: int, packed: int) -> bool:
+    return size > max(ANY_SWELL_BYTES, MAX_SWELL * packed)
+
+
+def check_swell(path: str, size: int, packed: int) -> None:
+    if swells(size, packed):
+        raise M2TSError(f"{path} {SWOLLEN}; if it is sound, unpack it first")
 
 
 @contextmanager
@@ -80,7 +100,7 @@ def files_at(path: Path, shown_as: str) -> Iterator[list[File]]:
             yield _visible(shown_as, _zip_members(archive))
     elif name.endswith(TAR_SUFFIXES):
         with _readable(shown_as), tarfile.open(path) as tar:
-            yield _visible(shown_as, _tar_members(tar))
+            yield _visible(shown_as, _tar_members(tar, path, shown_as))
     else:
         yield [_on_disk(path, path.name, shown_as)]
 
@@ -90,14 +110,20 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[File]:
         if not member.is_dir():
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             opener = partial(archive.open, member)
-            yield File(member.filename, "", member.file_size, opener, not is_link)
+            yield File(
+                member.filename, "", member.file_size, opener, not is_link, member.compress_size
+            )
 
 
-def _tar_members(tar: tarfile.TarFile) -> Iterator[File]:
+def _tar_members(tar: tarfile.TarFile, path: Path, shown_as: str) -> Iterator[File]:
     extract = cast(Callable[[tarfile.TarInfo], IO[bytes]], tar.extractfile)
+    packed = path.stat().st_size
     for member in tar:
+        if not isinstance(tar.fileobj, gzip.GzipFile) or tar.offset > MAX_GZIP_SKIP:
+            check_swell(shown_as, tar.offset, packed)
         if not member.isdir():
-            yield File(member.name, "", member.size, partial(extract, member), member.isfile())
+            opener = partial(extract, member)
+            yield File(member.name, "", member.size, opener, member.isfile(), packed)
     # tarfile takes a cut at or within a member's header for the end of the archive.
     assert tar.fileobj is not None
     tar.fileobj.seek(tar.offset)

@@ -36,7 +36,7 @@ def refuse_tokenized(code: File, _: Mapping[str, File]) -> Iterator[Pair]:
 def _by_id(file: File) -> dict[str, Any]:
     try:
         values = json.loads(file.text(), strict=False)
-    except json.JSONDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise M2TSError(f"{file.path} is truncated or not JSON: {error}") from error
     if not isinstance(values, dict):
         raise M2TSError(f"{file.path} should hold one object, keyed by id")

@@ -5,13 +5,14 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from io import BytesIO
 from itertools import chain, starmap
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from m2ts.corpus.aligned import lines_of
-from m2ts.corpus.files import File, files_at, is_archive
+from m2ts.corpus.files import SWOLLEN, File, check_swell, files_at, is_archive, swells
 from m2ts.corpus.layouts import LAYOUTS, recognise, source_files
 from m2ts.corpus.rows import Entry, SourceFile
 from m2ts.corpus.tables import TableReader
@@ -35,9 +36,7 @@ def open_source(
     location: str, columns: Mapping[Any, str], *, need_summaries: bool = False
 ) -> Iterator[Source]:
     if location == "-":
-        content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        language = language_of_code(content.decode(errors="replace"))
-        yield Source("source", iter([_within_limit(SourceFile("-", "-", language, content))]))
+        yield Source("source", iter([_read_stdin()]))
         return
     with _fetched(location) as path, files_at(path, location) as files:
         if path.name == PACKAGE_LIST:
@@ -46,6 +45,9 @@ def open_source(
         layout, files = recognise(location, files, columns)
         entries: Iterator[Entry]
         if layout == "source":
+            if is_archive(path):
+                to_parse = sum(file.size for file in files if not _too_large(file))
+                check_swell(location, to_parse, path.stat().st_size)
             entries = map(_read_source, files)
         elif layout == "table":
             entries = chain.from_iterable(TableReader(f, columns, need_summaries) for f in files)
@@ -128,17 +130,25 @@ def _fetched(location: str) -> Iterator[Path]:
 
 def _read_source(file: File, project: str | None = None) -> SourceFile:
     source = SourceFile(file.name, file.path, str(language_of_file(file.name)), b"", None, project)
+    if error := _too_large(file):
+        return source._replace(error=error)
     try:
         with file.open() as stream:
-            return _within_limit(source._replace(content=stream.read(MAX_FILE_BYTES + 1)))
-    except PermissionError as error:
-        return source._replace(error=f"unreadable: {error.strerror}")
+            return source._replace(content=stream.read(MAX_FILE_BYTES))
+    except PermissionError as fault:
+        return source._replace(error=f"unreadable: {fault.strerror}")
 
 
-def _within_limit(source: SourceFile) -> SourceFile:
-    if len(source.content) <= MAX_FILE_BYTES:
-        return source
-    return source._replace(content=b"", error=f"too large: over {MAX_FILE_BYTES:,} bytes")
+def _read_stdin() -> SourceFile:
+    content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    source = _read_source(File("-", "-", len(content), lambda: BytesIO(content)))
+    return source._replace(language=language_of_code(content.decode(errors="replace")))
+
+
+def _too_large(file: File) -> str | None:
+    if file.size > MAX_FILE_BYTES:
+        return f"too large: over {MAX_FILE_BYTES:,} bytes"
+    return f"too large: {SWOLLEN}" if swells(file.size, file.packed or file.size) else None
 
 
 def _packages(listing: File) -> Source:
