@@ -1,4 +1,4 @@
-"""Split the corpus, and keep training code out of valid and test."""
+"""Split the corpus, and keep what a model learns from out of valid and test."""
 
 from pathlib import Path
 
