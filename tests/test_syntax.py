@@ -8,8 +8,8 @@ from support import SHARED, m2ts, needs_shared, read_jsonl
 from m2ts.features.trees import parse_tree
 from m2ts.params import ParseParams
 from m2ts.syntax.functions import find_functions, only_function
-from m2ts.syntax.grammar import MAX_DEPTH
 from m2ts.syntax.languages import GRAMMARS
+from m2ts.syntax.limits import MAX_DEPTH
 from m2ts.syntax.subtokens import split_identifier, subtokens
 from m2ts.syntax.tree import ParseError
 

@@ -1,22 +1,22 @@
 """Finding the functions in a file or snippet, and stripping what would leak their summaries."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
 from m2ts.syntax.encoding import Transcoded
-from m2ts.syntax.grammar import MAX_DEPTH, Grammar, Parse, is_too_deep
+from m2ts.syntax.grammar import Cut, Grammar, Parse
+from m2ts.syntax.source_text import NEWLINE, SourceText
 
-NEWLINE = re.compile(rb"\r\n?|\n")
 CUT = b"\0"  # marks where a comment was, until the space around it is tidied
 CONTINUED_INTO_CUT = re.compile(rb"\\\n[ \t]*+\0")  # a backslash before a comment's line
 CUT_LINE = re.compile(rb"\n[ \t]*+\0[ \t\0]*+(?=\n|\Z)")
 CUT_END = re.compile(rb"(?<![ \t\0])[ \t]*+\0[ \t\0]*+(?=\n|\Z)")
-PREAMBLE = (b"@", b"*", b"/**")
-TOO_DEEP = f"too deep: its tree has more than {MAX_DEPTH} levels"
+# A function's code holds those within it, so each level costs a copy. Python itself stops at 100.
+MAX_NESTING = 100
+MAX_BROKEN_NESTING = 8  # each of these levels costs several parses
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,29 +33,6 @@ class Function:
     header_end: int = 0
     body: int | None = 0  # None for an abstract method
     end: int = 0
-
-
-class SourceText:
-    """A source text, with the line and column of any offset."""
-
-    def __init__(self, source: bytes) -> None:
-        self.source = source
-        self.line_starts = [0, *(newline.end() for newline in NEWLINE.finditer(source))]
-
-    def line(self, offset: int) -> int:
-        return bisect_right(self.line_starts, max(offset, 0))
-
-    def row(self, line: int) -> bytes:
-        start, end, *_ = [*self.line_starts[line - 1 : line + 1], len(self.source)]
-        return self.source[start:end]
-
-    def indent(self, offset: int) -> int:
-        start = self.line_starts[self.line(offset) - 1]
-        return _indent_of(self.source[start : min(offset, start + 1000)])
-
-
-def _indent_of(row: bytes) -> int:
-    return len(row) - len(row.lstrip(b" \t"))
 
 
 def find_functions(source: bytes, grammar: Grammar) -> list[Function]:
@@ -80,17 +57,14 @@ def _find_in_utf8(source: bytes, grammar: Grammar) -> list[Function]:
     if b"\0" in source:
         return [Function(error="not text: it holds NUL bytes, as UTF-16 does; save it as UTF-8")]
     text, parse = SourceText(source), grammar.parse(source, wrapped=False)
-    if parse.root.has_error and any(grammar.wrapper):
+    if parse.root.has_error and not parse.refusal and any(grammar.wrapper):
         members = grammar.parse(source, wrapped=True)
         parse = parse if members.root.has_error else members
-    too_deep = is_too_deep(parse.root)
-    found = {} if too_deep else _functions_in(parse, grammar, text)
-    if too_deep or parse.root.has_error:
+    found = _functions_in(parse, grammar, text)
+    if parse.root.has_error:
         found |= _recover(found, grammar, text)
         if not found:
-            return [
-                Function(error=TOO_DEEP if too_deep else _syntax_error(parse, parse.root, text))
-            ]
+            return [Function(error=_error(parse, parse.root, text))]
     return [found[offset] for offset in sorted(found) if found[offset].body is not None]
 
 
@@ -98,12 +72,10 @@ def only_function(code: str, grammar: Grammar) -> Function:
     """The one function that a corpus row holds, with a body or without."""
     source = code.removeprefix("\ufeff").encode(errors="replace").replace(b"\0", b" ")
     text, parse = SourceText(source), grammar.parse(source, wrapped=True)
-    if is_too_deep(parse.root):
-        return Function(error=TOO_DEEP)
     functions = list(_functions_in(parse, grammar, text).values())
     if parse.root.has_error:
         name = functions[0].name if functions else None
-        return Function(name, error=_syntax_error(parse, parse.root, text))
+        return Function(name, error=_error(parse, parse.root, text))
     if not functions:
         return Function(error="not a function")
     if functions[-1].start >= functions[0].end:
@@ -115,26 +87,30 @@ def _functions_in(
     parse: Parse, grammar: Grammar, text: SourceText, origin: int = 0
 ) -> dict[int, Function]:
     """A tree's functions, by the offset of their name. `origin` is where its source began."""
-    nodes, hidden = grammar.capture(parse.root)
-    hidden_starts = [node.start_byte for node in hidden]
+    nodes, cuts = grammar.capture(parse)
     shift = origin - parse.shift
     found = {}
+    enclosing: list[int] = []  # where the functions around this one end
     for node in nodes:
         whole = grammar.whole(node)
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None:
             continue
         start, end = whole.start_byte, whole.end_byte
+        enclosing = [*(outer for outer in enclosing if outer > start), end]
         code = error = None
-        if whole.has_error:
-            error = _syntax_error(parse, whole, text, origin)
+        if len(enclosing) > MAX_NESTING:
+            error = f"too deep: it lies within {MAX_NESTING} other functions"
+            enclosing.pop()
+        elif whole.has_error:
+            error = _error(parse, whole, text, origin)
         elif body and body.child_count == 0:
             error = (
                 f"syntax error: no indented body after line {text.line(body.start_byte + shift)}"
             )
         else:
-            inside = hidden[bisect_left(hidden_starts, start) : bisect_left(hidden_starts, end)]
-            bare = _without(inside, parse.source, start, end, grammar)
+            inside = cuts[bisect_left(cuts, (start,)) : bisect_left(cuts, (end,))]
+            bare = _without(inside, parse.source, start, end)
             code = grammar.unescape(_dedent(bare, text.indent(start + shift)))
         header = next(c for c in reversed(node.children) if c != body and not c.is_extra)
         found[name.start_byte + shift] = Function(
@@ -151,14 +127,14 @@ def _functions_in(
     return found
 
 
-def _without(hidden: list[Node], source: bytes, start: int, end: int, grammar: Grammar) -> bytes:
+def _without(cuts: list[Cut], source: bytes, start: int, end: int) -> bytes:
     pieces = []
-    for node in hidden:
-        if node.start_byte >= start:  # a comment may lie inside a docstring's parentheses
-            pieces += [source[start : node.start_byte], grammar.stand_in(node) or CUT]
-            start = node.end_byte
+    for cut in cuts:
+        if cut.start >= start:  # a comment may lie inside a docstring's parentheses
+            pieces += [source[start : cut.start], cut.stand_in or CUT]
+            start = cut.end
     code = NEWLINE.sub(b"\n", b"".join([*pieces, source[start:end]]))
-    if not hidden:
+    if not cuts:
         return code
     code = CUT_LINE.sub(b"", CONTINUED_INTO_CUT.sub(CUT, code))
     return CUT_END.sub(b"", code).replace(CUT, b" ")
@@ -169,8 +145,10 @@ def _dedent(code: bytes, indent: int) -> str:
     return flush.decode(errors="replace")
 
 
-def _syntax_error(parse: Parse, node: Node, text: SourceText, origin: int = 0) -> str:
-    if b"(" not in text.source and len(text.source.split()) > 2:
+def _error(parse: Parse, node: Node, text: SourceText, origin: int = 0) -> str:
+    if parse.refusal:
+        return parse.refusal
+    if text.has_lost_punctuation:
         return "lost punctuation: code with no parentheses cannot be parsed"
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
@@ -181,42 +159,29 @@ def _recover(found: dict[int, Function], grammar: Grammar, text: SourceText) -> 
     """Parse alone each function that an error elsewhere may have swallowed or spoilt."""
     recovered: dict[int, Function] = {}
     sound = {offset for offset, function in found.items() if not function.error}
-    sound_until = 0
+    settled_until = previous_header_end = 0
+    broken: list[int] = []  # where the broken functions around this one end
     for header in grammar.header.finditer(text.source):
         name = header.start("name")
+        earliest, previous_header_end = previous_header_end, header.end()
         if name in sound:
-            sound_until = max(sound_until, (recovered.get(name) or found[name]).end)
-        if name < sound_until:
+            settled_until = max(settled_until, found[name].end)
+        broken = [end for end in broken if end > name]
+        if name < settled_until or len(broken) == MAX_BROKEN_NESTING:
             continue
-        start, end = _extent(header, text)
+        start, end = text.extent(header, earliest)
         parse = grammar.parse(text.source[start:end], wrapped=True)
-        too_deep = is_too_deep(parse.root)
-        inner = {} if too_deep else _functions_in(parse, grammar, text, start)
+        inner = _functions_in(parse, grammar, text, start)
         if name not in inner or (parse.root.has_error and not inner[name].error):
-            error = TOO_DEEP if too_deep else _syntax_error(parse, parse.root, text, start)
+            error = _error(parse, parse.root, text, start)
             inner[name] = Function(
                 header["name"].decode(errors="replace"), text.line(name), error=error
             )
-        elif not inner[name].error:
-            sound_until = inner[name].end
+        if parse.refusal:
+            settled_until = end
+        elif inner[name].error:
+            broken.append(end)
+        else:
+            settled_until = inner[name].end
         recovered |= {offset: function for offset, function in inner.items() if offset not in sound}
     return recovered
-
-
-def _extent(header: re.Match[bytes], text: SourceText) -> tuple[int, int]:
-    """Where a function begins and ends, judged by indentation alone."""
-    first = text.line(header.start())
-    while first > 1 and text.row(first - 1).lstrip().startswith(PREAMBLE):
-        first -= 1
-    start, indent = text.line_starts[first - 1], len(header["indent"])
-    for line, row in _rows_after(text.line(header.end() - 1), text):
-        if _indent_of(row) <= indent and not row.lstrip().startswith((b")", b"]", b"#", b"//")):
-            closes = _indent_of(row) == indent and row.lstrip().startswith(b"}")
-            return start, text.line_starts[line - 1] + (indent + 1 if closes else 0)
-    return start, len(text.source)
-
-
-def _rows_after(line: int, text: SourceText) -> Iterator[tuple[int, bytes]]:
-    for later in range(line + 1, len(text.line_starts) + 1):
-        if (row := text.row(later)).strip():
-            yield later, row

@@ -2,14 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-MAX_DEPTH = 5000
+from m2ts.syntax.limits import BeyondLimit, parse_within_limits
+
 LONE_CR = re.compile(rb"\r(?!\n)")
 UNDECODED = re.compile("[\\udc80-\\udcff\\ufffd]")
 WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
@@ -17,11 +18,21 @@ WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 Respelling = tuple[bytes, bytes | Callable[[re.Match[bytes]], bytes]]
 
 
+class Cut(NamedTuple):
+    """A comment or docstring, to be left out of the code."""
+
+    start: int
+    end: int
+    stand_in: bytes = b""  # what must replace it for the code to stay valid
+
+
 @dataclass(frozen=True, slots=True)
 class Parse:
     root: Node
     source: bytes  # what the nodes' offsets refer to
     shift: int  # how many bytes of wrapping precede the caller's text
+    seen: bytes  # the source as it was respelt for the parser
+    refusal: str | None = None  # why it was not parsed; the root is then a bare error
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -57,9 +68,12 @@ class Grammar(ABC):
         """The function with its decorators."""
         return function
 
-    def stand_in(self, hidden: Node) -> bytes:
-        """What must replace a hidden node for the code to stay valid."""
-        return b""
+    def cuts(self, hidden: list[Node], parse: Parse) -> list[Cut]:
+        return [Cut(node.start_byte, node.end_byte) for node in hidden]
+
+    def made_safe(self, source: bytes) -> bytes:
+        """The source, less what would stall the parser. Raises `BeyondLimit` if that fails."""
+        return source
 
     @cached_property
     def _parser(self) -> Parser:
@@ -71,11 +85,23 @@ class Grammar(ABC):
 
     def parse(self, source: bytes, *, wrapped: bool) -> Parse:
         before, after = self.wrapper if wrapped else (b"", b"")
+        whole = before + source + after
+        try:
+            for spelling in self._spellings(source):
+                seen = before + self.made_safe(spelling) + after
+                root = parse_within_limits(self._parser, seen)
+                if not root.has_error:
+                    break
+        except BeyondLimit as limit:
+            return Parse(self._parser.parse(b")").root_node, whole, len(before), whole, str(limit))
+        return Parse(root, whole, len(before), seen)
+
+    def _spellings(self, source: bytes) -> Iterator[bytes]:
+        """The text as it is, and then in ever plainer forms."""
         readable = LONE_CR.sub(b"\n", source) if b"\r" in source else source
-        root = self._parser.parse(before + readable + after).root_node
-        if root.has_error and (plain := self._respell(readable)) != readable:
-            root = self._parser.parse(before + plain + after).root_node
-        return Parse(root, before + source + after, len(before))
+        yield readable
+        if (plain := self._respell(readable)) != readable:
+            yield plain
 
     def _respell(self, source: bytes) -> bytes:
         for pattern, replacement in self.respellings:
@@ -86,26 +112,12 @@ class Grammar(ABC):
             text = odd.sub(partial(_same_size, plain), text)
         return text.encode()
 
-    def capture(self, root: Node) -> tuple[list[Node], list[Node]]:
-        """The functions and the hidden nodes, each in source order."""
-        found = QueryCursor(self._query).captures(root)
-        functions, hidden = (
-            sorted(found.get(kind, ()), key=lambda node: node.start_byte)
-            for kind in ("function", "hidden")
-        )
-        return functions, hidden
+    def capture(self, parse: Parse) -> tuple[list[Node], list[Cut]]:
+        """The functions and what to cut from them, each in source order."""
+        found = QueryCursor(self._query).captures(parse.root)
+        functions = sorted(found.get("function", ()), key=lambda node: node.start_byte)
+        return functions, sorted(self.cuts(found.get("hidden", []), parse))
 
 
 def _same_size(plain: str, odd: re.Match[str]) -> str:
     return plain * len(odd[0].encode(errors="surrogateescape"))
-
-
-def is_too_deep(root: Node) -> bool:
-    pending = [(root, 1)]
-    while pending:
-        node, depth = pending.pop()
-        if depth > MAX_DEPTH:
-            return True
-        if depth + node.descendant_count > MAX_DEPTH:
-            pending += [(child, depth + 1) for child in node.named_children]
-    return False

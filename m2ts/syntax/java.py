@@ -6,9 +6,17 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from m2ts.syntax.grammar import Grammar, Parse
+from m2ts.syntax.limits import BeyondLimit
 
 MARKDOWN_DOC = re.compile(r"///(?!/)")
 UNICODE_ESCAPE = re.compile(r"(?<!\\)\\u+([0-9a-fA-F]{4})")
+# Each `<` may compare or begin type arguments. An error after many takes quadratic memory.
+UNDECIDED_ANGLES = re.compile(rb"<(?:[\w\s.,?\[\]]++<)++")
+MAX_UNDECIDED_ANGLES = 1000
+
+
+def _unqualified(name: re.Match[bytes]) -> bytes:
+    return re.sub(rb"(?<!_)\.", b"_", name[0]) if name["arguments"] else name[0]
 
 
 class Java(Grammar):
@@ -32,10 +40,7 @@ class Java(Grammar):
         # A Unicode escape may stand inside a name, but is left alone as a character literal.
         (rb"(?<![\\'])\\(?=u+[0-9a-fA-F]{4})", b"_"),
         # A record pattern's type may be qualified, as in `case Shape.Dot(int x)`.
-        (
-            rb"(?<=[A-Za-z0-9])\.(?=(?:[A-Z]\w*\.)*[A-Z]\w*\s*\()",
-            b"_",
-        ),
+        (rb"(?<=[A-Za-z0-9])(?:\.[A-Z]\w*+)++(?P<arguments>\s*+\()?", _unqualified),
         # A package may be called `module`.
         (rb"\bmodule(?=\s*\.)", b"name__"),
         # An annotation may stand before the dots of a variable-arity parameter.
@@ -51,6 +56,11 @@ class Java(Grammar):
             "update_expression",
         }
     )
+
+    def made_safe(self, source: bytes) -> bytes:
+        if any(run.count(b"<") > MAX_UNDECIDED_ANGLES for run in UNDECIDED_ANGLES.findall(source)):
+            raise BeyondLimit(f"too deep: it opens more than {MAX_UNDECIDED_ANGLES} `<` in a row")
+        return source
 
     def unescape(self, text: str) -> str:
         def letter(escape: re.Match[str]) -> str:

@@ -8,7 +8,8 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from m2ts.syntax.encoding import declared_encoding
-from m2ts.syntax.grammar import Grammar, Parse
+from m2ts.syntax.grammar import Cut, Grammar, Parse
+from m2ts.syntax.python_layout import check_indents, comments, without_long_comments
 
 TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+\s*\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
 
@@ -29,6 +30,19 @@ def _string_of(statement: Node) -> Node | None:
         if others:
             return None
     return node if node.type in ("string", "concatenated_string") else None
+
+
+def _stand_in(hidden: Node) -> bytes:
+    if hidden.type == "comment":
+        return b""
+    following = hidden.next_sibling
+    if following is not None and following.type == ";":
+        return b"pass"
+    while following is not None and following.is_extra:
+        following = following.next_sibling
+    if following is not None or (block := hidden.parent) is None:
+        return b""
+    return b"pass" if all(map(_string_of, statements(block))) else b""
 
 
 class Python(Grammar):
@@ -92,13 +106,13 @@ class Python(Grammar):
         parent = function.parent
         return parent if parent and parent.type == "decorated_definition" else function
 
-    def stand_in(self, hidden: Node) -> bytes:
-        if hidden.type == "comment" or hidden.parent is None:
-            return b""
-        following = hidden.next_sibling
-        if following is not None and following.type == ";":
-            return b"pass"
-        while following is not None and following.is_extra:
-            following = following.next_sibling
-        is_last = following is None
-        return b"pass" if is_last and all(map(_string_of, statements(hidden.parent))) else b""
+    def cuts(self, hidden: list[Node], parse: Parse) -> list[Cut]:
+        cuts = [Cut(node.start_byte, node.end_byte, _stand_in(node)) for node in hidden]
+        if parse.seen != parse.source:  # comments may have been blanked for the parser
+            spans = comments(parse.source)
+            cuts += [Cut(start, end) for start, end in spans if parse.seen[start] != ord("#")]
+        return cuts
+
+    def made_safe(self, source: bytes) -> bytes:
+        check_indents(source)
+        return without_long_comments(source)
