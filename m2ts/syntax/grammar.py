@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
@@ -49,6 +50,8 @@ class Grammar(ABC):
     wrapper: ClassVar[tuple[bytes, bytes]] = (b"", b"")
     # Rewrites of valid forms that tree-sitter lacks into ones it has. None may move a byte.
     respellings: ClassVar[tuple[Respelling, ...]]
+    # The same for rarer forms, tried in turn only while errors remain, as they cost the tree more.
+    last_resorts: ClassVar[tuple[Callable[[bytes], bytes], ...]]
     # Node types whose text is their value, and those whose value is their keywords or operators.
     literals: ClassVar[frozenset[str]]
     operators: ClassVar[frozenset[str]]
@@ -100,8 +103,10 @@ class Grammar(ABC):
         """The text as it is, and then in ever plainer forms."""
         readable = LONE_CR.sub(b"\n", source) if b"\r" in source else source
         yield readable
-        if (plain := self._respell(readable)) != readable:
-            yield plain
+        tried = readable
+        for plainer in accumulate(self.last_resorts, _applied, initial=readable):
+            if (spelling := self._respell(plainer)) != tried:
+                yield (tried := spelling)
 
     def _respell(self, source: bytes) -> bytes:
         for pattern, replacement in self.respellings:
@@ -117,6 +122,10 @@ class Grammar(ABC):
         found = QueryCursor(self._query).captures(parse.root)
         functions = sorted(found.get("function", ()), key=lambda node: node.start_byte)
         return functions, sorted(self.cuts(found.get("hidden", []), parse))
+
+
+def _applied(source: bytes, rewrite: Callable[[bytes], bytes]) -> bytes:
+    return rewrite(source)
 
 
 def _same_size(plain: str, odd: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Java, through version 21."""
+"""Java, through version 25."""
 
 import re
 
@@ -6,6 +6,7 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from m2ts.syntax.grammar import Grammar, Parse
+from m2ts.syntax.java_forms import with_known_forms
 from m2ts.syntax.limits import BeyondLimit
 
 MARKDOWN_DOC = re.compile(r"///(?!/)")
@@ -46,6 +47,7 @@ class Java(Grammar):
         # An annotation may stand before the dots of a variable-arity parameter.
         (rb"@[\w.]+\s*(?=\.\.\.)", lambda annotation: b" " * len(annotation[0])),
     )
+    last_resorts = (with_known_forms,)
     literals = frozenset({"string_literal", "character_literal"})
     operators = frozenset(
         {

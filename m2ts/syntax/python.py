@@ -9,13 +9,30 @@ from tree_sitter import Node
 
 from m2ts.syntax.encoding import declared_encoding
 from m2ts.syntax.grammar import Cut, Grammar, Parse
-from m2ts.syntax.python_layout import check_indents, comments, without_long_comments
+from m2ts.syntax.python_layout import (
+    check_indents,
+    comments,
+    with_plain_layout,
+    without_long_comments,
+)
 
-TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+\s*\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
+BRACKETS = rb"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
+TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+\s*" + BRACKETS
+STAR_BEFORE_NO_NAME = re.compile(
+    rb"((?:[\[,=;\n]|\b(?:return|yield|in))[ \t]*+)"
+    rb"""\*([ \t]*+)([-(\[{]|(?=["']|await\b))"""
+)
+GENERIC_TYPE = re.compile(rb"((?::|->|\btype[ \t]++\w++[ \t]*+=)[ \t]*+)(\w++)(?=\[)")
 
 
 def _comma(equals: re.Match[bytes]) -> bytes:
     return b",".ljust(len(equals[0]))
+
+
+def _with_plain_expressions(source: bytes) -> bytes:
+    """For `return *(a or b), c`, and for annotations that only begin like types, as `a[:, 1]`."""
+    source = STAR_BEFORE_NO_NAME.sub(rb"\1\3\2 ", source)  # indented as before
+    return GENERIC_TYPE.sub(lambda generic: generic[1] + b"1" * len(generic[2]), source)
 
 
 def statements(block: Node) -> list[Node]:
@@ -74,6 +91,7 @@ class Python(Grammar):
         # Python 2's `exec` statement takes any expression.
         (rb"(?m)(?:(?<=^)|(?<=[ \t]))exec (?![=(])", b"_ =  "),
     )
+    last_resorts = (with_plain_layout, _with_plain_expressions)
     literals = frozenset({"string"})
     operators = frozenset(
         {

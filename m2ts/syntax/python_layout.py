@@ -13,6 +13,7 @@ MAX_INDENTS = 380
 INDENT = re.compile(rb"\n(?:[ \t\f\r]*+(?:#.*+)?\n)*+([ \t\f\r]*+(?:\\\r?\n[ \t\f\r]*+)*+)")
 LONG_RUN = 100  # lines of comments
 
+FIRST_CHARACTER = re.compile(rb"[ \t\f]*+([^\s#])")
 COMMENT = re.compile(rb"#[^\r\n]*+")
 COMMENT_RUN = re.compile(rb"#[^\r\n]*+(?:\s*+#[^\r\n]*+)*+")
 # From 3.12, a replacement field may hold the quotes that its string is in.
@@ -47,6 +48,35 @@ def check_indents(source: bytes) -> None:
 def comments(source: bytes) -> Iterator[Span]:
     for run in _tokens("comments", source):
         yield from _comments_in(run)
+
+
+def with_plain_layout(source: bytes) -> bytes:
+    """Blank what Python passes over and the scanner does not."""
+    return _blanked(source, _stumbling_blocks(source))
+
+
+def _stumbling_blocks(source: bytes) -> Iterator[Span]:
+    breaks: list[Span] = []  # line ends and comments within brackets that are still open
+    opened: list[int] = []  # how many of those came before each open bracket
+    is_below_decorator = source.lstrip().startswith(b"@")
+    for token in TOKEN.finditer(source):
+        match token.lastgroup:
+            case "opening":
+                opened.append(len(breaks))
+            case "closing" if opened:  # within brackets, a line may be indented less than its block
+                first = opened.pop()
+                yield from breaks[first:]
+                del breaks[first:]
+            case "comments" | "line_end" if opened:
+                breaks.append(token.span())
+            case "line_end" if code := FIRST_CHARACTER.match(source, token.end()):
+                is_below_decorator = code[1] == b"@"
+            case "comments" if is_below_decorator:  # and so may these
+                yield from _comments_in(token)
+            case "formatted" if b":=" in token[0]:  # the `=` of `{a:=^9}` is taken for a walrus
+                first, last = token[0].find(b"{"), token[0].rfind(b"}")
+                if 0 < first < last:
+                    yield token.start() + first, token.start() + last + 1
 
 
 def without_long_comments(source: bytes) -> bytes:
