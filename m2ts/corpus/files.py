@@ -55,11 +55,12 @@ class File:
             yield cast(IO[bytes], gzip.open(stream)) if compressed else stream  # noqa: SIM115
 
     def text(self) -> str:
-        content = bytearray()
+        content, packed = bytearray(), self.packed or self.size
+        check_swell(self.path, self.size, packed)  # an archive tells the size, but gzip does not
         with self.open() as stream:
             while chunk := stream.read(CHUNK_BYTES):
                 content += chunk
-                check_swell(self.path, len(content), self.packed or self.size)
+                check_swell(self.path, len(content), packed)
         return content.decode("utf-8-sig", errors="replace")
 
 
@@ -110,9 +111,8 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[File]:
         if not member.is_dir():
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             opener = partial(archive.open, member)
-            yield File(
-                member.filename, "", member.file_size, opener, not is_link, member.compress_size
-            )
+            size, packed = member.file_size, member.compress_size
+            yield File(member.filename, "", size, opener, not is_link, packed)
 
 
 def _tar_members(tar: tarfile.TarFile, path: Path, shown_as: str) -> Iterator[File]:
@@ -141,6 +141,7 @@ def _as_text(name: str) -> str:
 
 
 def _visible(archive: str, members: Iterator[File]) -> list[File]:
+    """The members that are not hidden, each given its path."""
     named = ((_as_text(member.name).removeprefix("./"), member) for member in members)
     return [
         replace(member, name=name, path=f"{archive}/{name}")
