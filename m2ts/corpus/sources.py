@@ -60,7 +60,8 @@ def name_of(location: str) -> str:
     """A source's own name, wherever it lies."""
     if _is_url(location):
         return PurePosixPath(unquote(urlsplit(location).path)).name or "download"
-    return Path(location).resolve().name
+    path = Path(location)
+    return path.resolve().name if path.name in ("", "..") else path.name
 
 
 def digest_of(location: str, columns: Mapping[Any, str] | None = None) -> str:
