@@ -117,7 +117,7 @@ def _functions_in(
             grammar.unescape(parse.text(name)),
             text.line(name.start_byte + shift),
             code,
-            grammar.doc(node, parse),
+            grammar.doc(node, parse, cuts),
             error,
             start + shift,
             header.end_byte + shift,

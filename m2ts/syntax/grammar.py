@@ -57,8 +57,8 @@ class Grammar(ABC):
     operators: ClassVar[frozenset[str]]
 
     @abstractmethod
-    def doc(self, function: Node, parse: Parse) -> str | None:
-        """The function's documentation, markup and all."""
+    def doc(self, function: Node, parse: Parse, cuts: list[Cut]) -> str | None:
+        """The function's documentation, markup and all. `cuts` are those of the whole text."""
 
     def encoding(self, source: bytes) -> str:
         """The encoding that a file is to be read in."""

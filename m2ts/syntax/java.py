@@ -5,11 +5,11 @@ import re
 import tree_sitter_java
 from tree_sitter import Node
 
-from m2ts.syntax.grammar import Grammar, Parse
+from m2ts.syntax.grammar import Cut, Grammar, Parse
+from m2ts.syntax.java_docs import doc_comment
 from m2ts.syntax.java_forms import with_known_forms
 from m2ts.syntax.limits import BeyondLimit
 
-MARKDOWN_DOC = re.compile(r"///(?!/)")
 UNICODE_ESCAPE = re.compile(r"(?<!\\)\\u+([0-9a-fA-F]{4})")
 # Each `<` may compare or begin type arguments. An error after many takes quadratic memory.
 UNDECIDED_ANGLES = re.compile(rb"<(?:[\w\s.,?\[\]]++<)++")
@@ -71,16 +71,5 @@ class Java(Grammar):
 
         return UNICODE_ESCAPE.sub(letter, text) if "\\u" in text else text
 
-    def doc(self, function: Node, parse: Parse) -> str | None:
-        comments = []
-        before = function.prev_sibling
-        while before is not None and before.is_extra and not before.is_error:
-            comments.append(before)
-            before = before.prev_sibling
-        # People also put Javadoc below the annotations.
-        for part in function.children[:2]:
-            comments += part.children if part.type == "modifiers" else [part]
-        texts = (parse.text(node) for node in comments if node.type == "block_comment")
-        javadoc = next((text for text in texts if text.startswith("/**") and text != "/**/"), None)
-        markdown = filter(MARKDOWN_DOC.match, map(parse.text, reversed(comments)))
-        return javadoc or "\n".join(markdown) or None
+    def doc(self, function: Node, parse: Parse, cuts: list[Cut]) -> str | None:
+        return doc_comment(function, parse, cuts)

@@ -103,7 +103,7 @@ class Python(Grammar):
         }
     )
 
-    def doc(self, function: Node, parse: Parse) -> str | None:
+    def doc(self, function: Node, parse: Parse, cuts: list[Cut]) -> str | None:
         body = function.child_by_field_name("body")
         first = statements(body)[:1] if body else []
         if not first or (string := _string_of(first[0])) is None:
