@@ -1,44 +1,12 @@
 """From a doc comment to its first sentence, as plain text."""
 
-import html
 import re
-from inspect import cleandoc
 
+from m2ts.corpus.docstrings import docstring_summary
+from m2ts.corpus.javadoc import javadoc_summary
 from m2ts.corpus.rows import UNDOCUMENTED
+from m2ts.syntax.banners import is_banner
 
-BLOCK_TAG = re.compile(
-    r"(?:^[ \t]*@[a-zA-Z]|\s@(?:param|returns?|throws|see|author)\b)", re.MULTILINE
-)
-INLINE_TAG = re.compile(r"\{@(\w++)\s*+((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
-LINK_TARGET = re.compile(r"([^\s(]*+(?:\([^)]*+\))?)\s*+(.*)", re.DOTALL)
-HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-HTML_BLOCK = re.compile(r"(?i)</?(?:p|pre|[uod]l|li|h[1-6r]|table|blockquote|div)\b[^<>]*+>")
-HTML_INLINE = re.compile(
-    r"</?(?:[abiu]|[ABI]|(?i:abbr|big|cite|code|dfn|em|font|html|img|kbd|samp|small|span|strong"
-    r"|sub|sup|tt|var))(?:\s[^<>]*+)?/?>"
-)
-HTML_ENTITY = re.compile(r"&#?\w+;")
-
-SECTION = re.compile(
-    r"^[ \t]*(?::\w+[^:\n]*:(?!`)|@\w+[ :]|>>>|\.\. |[-=~]{3,}[ \t]*$"
-    r"|(?:Args|Arguments|Parameters|Returns|Raises|Yields|Examples?|Notes?):?[ \t]*$)",
-    re.MULTILINE,
-)
-REST_MARKUP = [
-    (re.compile(r"``(.+?)``"), r"\1"),
-    (re.compile(r"(?::\w+){0,2}:?`([^`<]+?) <[^`>]+>`_{0,2}"), r"\1"),
-    (re.compile(r"(?::\w+){1,2}:`~(?:[\w.]*\.)?([^`]+)`"), r"\1"),
-    (re.compile(r"(?:(?::\w+){1,2}:)?`([^`]+)`_{0,2}"), r"\1"),
-    (re.compile(r"(?<![\w*])(\*{1,2})(\w[^*]*?)(?<=\S)\1(?![\w*])"), r"\2"),
-    (re.compile(r" ?\[\w+\]_"), ""),
-    (re.compile(r"::$"), ":"),
-]
-
-SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bw\.r\.t)(?<!\ba\.k\.a)(?<!\bresp)(?<!\bapprox)(?<!\bet al)"
-    r"(?<!\b(?:eg|ie|vs|cf|eq))(?<!\.)\.(?=\s|$)(?<!\betc\.(?= (?-i:[a-z])))|(?<=\w)[!?](?=\s|$)",
-    re.IGNORECASE,
-)
 UNUSABLE = {
     "inherited doc": re.compile(r"\{@inheritDoc\}|^\(non-Javadoc\)", re.IGNORECASE),
     "TODO stub": re.compile(
@@ -53,6 +21,10 @@ UNUSABLE = {
         r"|^this method is called from within the constructor to initialize the form",
         re.IGNORECASE,
     ),
+    "licence": re.compile(
+        r"^\W*(?:copyright (?:\(c\)|©|\d{4})|licensed (?:to|under) the\b|spdx-license-identifier)",
+        re.IGNORECASE,
+    ),
     "commented-out code": re.compile(
         r"\)\s*\{|\);\s*(?:\}|$)|^(?:return [\w.]+;|[\w.<>\[\] ]+ = [^;]+;|def \w+\(.*\):)"
     ),
@@ -65,45 +37,12 @@ def summary_of(doc: str | None, language: str) -> tuple[str | None, str | None]:
     if doc is None:
         return None, UNDOCUMENTED
     doc = doc[:LONGEST_DOC].replace("\r\n", "\n").replace("\r", "\n")
-    paragraph = _javadoc_paragraph(doc) if language == "java" else _docstring_paragraph(doc)
-    end = SENTENCE_END.search(paragraph)
-    summary = paragraph[: end.end()] if end else paragraph
+    if language == "java" and is_banner(doc):
+        return None, "banner"
+    summary = javadoc_summary(doc) if language == "java" else docstring_summary(doc)
     for reason, pattern in UNUSABLE.items():
         if pattern.search(summary):
             return None, reason
     if not summary:
         return None, "generated boilerplate" if "@generated" in doc else "empty summary"
     return summary, None
-
-
-def _first_paragraph(text: str) -> str:
-    return " ".join(re.split(r"\n\s*\n", text.strip(), maxsplit=1)[0].split())
-
-
-def _javadoc_paragraph(comment: str) -> str:
-    text = re.sub(r"\A\s*/\*+|(?<!\*)\*+/\s*\Z", "", comment)
-    text = re.sub(r"(?m)^[ \t]*+(?:\*+|//+)", "", text)
-    text = BLOCK_TAG.split(text, maxsplit=1)[0]
-    text = INLINE_TAG.sub(_inline_tag, HTML_COMMENT.sub("", text))
-    text = HTML_BLOCK.sub("\n\n", re.sub(r"(?i)<br\s*/?>", " ", text))
-    text = HTML_INLINE.sub("", text)
-    return _first_paragraph(HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
-
-
-def _inline_tag(tag: re.Match[str]) -> str:
-    name, text = tag[1], tag[2].strip()
-    if name in ("code", "literal"):
-        return html.escape(text)
-    text = INLINE_TAG.sub(_inline_tag, text)
-    if name in ("link", "linkplain", "value") and (link := LINK_TARGET.match(text)):
-        return link[2] or html.escape(link[1].lstrip("#").replace("#", "."))
-    if name.lower() == "inheritdoc":
-        return tag[0]
-    return f"Returns {text}. " if name == "return" else text
-
-
-def _docstring_paragraph(docstring: str) -> str:
-    text = _first_paragraph(SECTION.split(cleandoc(docstring), maxsplit=1)[0])
-    for pattern, replacement in REST_MARKUP:
-        text = pattern.sub(replacement, text)
-    return text.strip()
