@@ -71,6 +71,7 @@ stages:
     cmd: python -m stages.train build build/model
     deps:
       - build/plan/train.json
+      - build/split/seen
       - build/subtokens
       - build/trees.parquet
       - build/nodes

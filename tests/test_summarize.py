@@ -146,7 +146,11 @@ def test_an_exported_model_holds_no_training_text_and_works_alone(project, llama
     assert (project / "build/model/parts/retrieval/summaries.parquet").exists()
     assert m2ts("export", tmp_path / "shared", "--model", project / "build/model") == 0
     shutil.rmtree(project)
-    assert {f.suffix for f in (tmp_path / "shared").rglob("*.*")} == {".json", ".safetensors"}
+    assert {f.suffix for f in (tmp_path / "shared").rglob("*.*")} == {
+        ".json",
+        ".npy",
+        ".safetensors",
+    }
     assert not list((tmp_path / "shared").glob("parts/retrieval/*"))
     [summary] = Summarizer.load(tmp_path / "shared").summarize(
         ["int getNeverSeen() { return this.x; }"]

@@ -280,6 +280,17 @@ def test_fine_tuning_starts_from_a_model(project, trained, capsys):
     assert "model.layers must be 2" in error_line(capsys)
 
 
+def test_a_fine_tuned_model_is_not_tested_on_what_its_base_learnt(project, trained):
+    def code_of(folder, split):
+        rows = pd.read_parquet(folder / "build/split/pairs.parquet")
+        return set(rows["code"][rows["split"] == split])
+
+    set_params(project, {"train.init_from": str(trained / "build/model"), "split.seed": 1})
+    run_stage(project, "split")
+    assert code_of(project, "test")
+    assert code_of(project, "test").isdisjoint(code_of(trained, "train"))
+
+
 def test_each_variant_trains_decodes_and_computes_something_else(project):
     suites = [Suite.named(name) for name in ("scales", "components", "heads", "baselines")]
     variants = [overrides for suite in suites for overrides in suite.rows.values()]

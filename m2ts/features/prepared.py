@@ -13,7 +13,7 @@ from m2ts.features.examples import Examples, Forest
 from m2ts.features.pieces import Speller
 from m2ts.features.powers import read_powers
 from m2ts.features.vocabulary import Lexicon
-from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, ModelFolder, Recipe
+from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, SEEN, ModelFolder, Recipe
 from m2ts.ragged import Ragged
 from m2ts.store import read_batches, read_columns
 
@@ -26,10 +26,19 @@ class Features:
     powers: Path
     neighbours: Path
     pieces: Path
+    seen: Path
 
     @classmethod
     def under(cls, build: Path) -> Self:
-        names = "subtokens", "trees.parquet", "nodes", "powers", "neighbours", "pieces"
+        names = (
+            "subtokens",
+            "trees.parquet",
+            "nodes",
+            "powers",
+            "neighbours",
+            "pieces",
+            "split/seen",
+        )
         return cls(*(build / name for name in names))
 
     @property
@@ -38,7 +47,7 @@ class Features:
 
     def parts(self, recipe: Recipe) -> dict[str, Path]:
         """What a model folder of this recipe has to keep a copy of."""
-        parts = {BERT: self.nodes / BERT}
+        parts = {BERT: self.nodes / BERT, SEEN: self.seen}
         if recipe.retrieval.neighbours:
             parts[RETRIEVAL] = self.neighbours / RETRIEVAL
         if recipe.adviser.model:

@@ -35,6 +35,7 @@ PARTS = "parts"  # a folder, of these:
 BERT = "bert"
 RETRIEVAL = "retrieval"  # the training summaries and their index; a model also runs without
 ADVISER = "adviser"
+SEEN = "seen"  # hashes of the rows that it has learnt from
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class ModelFolder:
 
     @property
     def parts(self) -> dict[str, Path]:
-        paths = (self.path / PARTS / name for name in (BERT, RETRIEVAL, ADVISER))
+        paths = (self.path / PARTS / name for name in (BERT, RETRIEVAL, ADVISER, SEEN))
         return {path.name: path for path in paths if path.exists()}
 
     @classmethod
