@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from m2ts.syntax.subtokens import split_identifier
 
@@ -15,31 +16,44 @@ QUOTED = re.compile(r"""(?<!\w)(["'`]) (.*?) \1(?!\w)""")
 ABBREVIATION = re.compile(r"\b(e\.|i\.) ([ge]\.)")
 DOTTED = re.compile(r"\b(\w+)\. (?=(\w+))")
 CLOSER = {"(": ")", "[": "]", "{": "}"}
+# A phrase with one of these means more when it is said again, as in "list of list of strings".
+LINKS = set(
+    "about after as at before by for from in inside into of on over per to with within".split()
+)
+MAX_NESTING = 4  # beyond which the decoder is taken to be stuck
+MEANT_TWICE = set("again dot had less long more over plus star that very".split())
 
 
 def without_repeats(words: Sequence[str]) -> list[str]:
-    """Drop a phrase that follows itself, directly or across a conjunction."""
+    """Drop a phrase that follows itself, directly or across a conjunction, and adds nothing."""
     kept: list[str] = []
-    for word in words:
+    for word, following in pairwise([*words, "."]):
         kept.append(word)
-        for size in range(1, len(kept) // 2 + 1):
-            phrase, before = kept[-size:], kept[:-size]
-            if before[-size:] == phrase and any(w[0].isalpha() for w in phrase):
-                del kept[-size:]
-                break
-            if (
-                before[-1] in ("and", "or")
-                and before[-size - 1 : -1] == phrase
-                and _is_content(phrase)
-            ):
-                del kept[-size - 1 :]
-                break
+        del kept[len(kept) - _repeated(kept, ends_clause=following in ".,;:)") :]
     return kept
 
 
-def _is_content(phrase: list[str]) -> bool:
-    # "the" returns in "sets the and the ..." only by accident, and more words will follow it.
-    return len(phrase) > 1 or len(phrase[0]) > 3
+def _repeated(words: list[str], ends_clause: bool) -> int:
+    """How many of the last words only repeat those before them."""
+    for size in range(1, len(words) // 2 + 1):
+        phrase, before = words[-size:], words[:-size]
+        if before[-size:] == phrase:
+            copies = _copies_with_meaning(phrase)
+            if before[-size * copies :] == phrase * copies:
+                return size
+        # Within a clause, the second may begin a longer name: "the file and the file name".
+        elif ends_clause and before[-size - 1 :] in ([*phrase, "and"], [*phrase, "or"]):
+            return 0 if phrase[0] in MEANT_TWICE else size + 1
+    return 0
+
+
+def _copies_with_meaning(phrase: list[str]) -> int:
+    if len(phrase) == 1:
+        is_plain_word = phrase[0][0].isalpha() and phrase[0] not in MEANT_TWICE
+        return 1 if is_plain_word else MAX_NESTING
+    is_sentence = len(phrase) > 2 and phrase[-1] == "."
+    nests = any(word in LINKS or not word[0].isalpha() for word in phrase)
+    return MAX_NESTING if nests and not is_sentence else 1
 
 
 def spellings(code: str) -> dict[str, str]:
