@@ -65,6 +65,10 @@ def document(source, language, summary="Does it."):
         ("python", b"\xef\xbb\xbfdef f(): pass\n", b'\xef\xbb\xbfdef f():\n    """Does it."""\n    pass\n'),
         ("python", b"def f():  # \xe9\n\n  # a\n  pass\n", b'def f():  # \xe9\n  """Does it."""\n\n  # a\n  pass\n'),
         ("python", b'def f():\n  ""\n', b'def f():\n  ""\n'),
+        ("python", b"def f():\n  # type: () -> int\n  # Why.\n  a\n", b'def f():\n  # type: () -> int\n  """Does it."""\n  # Why.\n  a\n'),
+        ("python", b"def f():\n\n  # pylint: disable=x\n  a\n", b'def f():\n  # pylint: disable=x\n  """Does it."""\n  a\n'),
+        ("python", b"def f():\n  # pylint: disable-next=x\n  a\n", b'def f():\n  """Does it."""\n  # pylint: disable-next=x\n  a\n'),
+        ("python", b"def f():\n  class A: a\n", b'def f():\n  """Does it."""\n\n  class A: a\n'),
         ("java", b"class A {\r\n\t@B\r\n\tA() {}\r\n}", b"class A {\r\n\t/** Does it. */\r\n\t@B\r\n\tA() {}\r\n}"),
         ("java", b"class A { A() {} }", b"class A { /** Does it. */ A() {} }"),
         ("java", b"\xef\xbb\xbfvoid f() {}", b"\xef\xbb\xbf/** Does it. */\nvoid f() {}"),
@@ -76,6 +80,14 @@ def document(source, language, summary="Does it."):
 def test_only_the_documentation_is_added(language, before, after):
     assert document(before, language) == after
     assert document(after, language, "Another.") == after
+
+
+@pytest.mark.parametrize(
+    ("summary", "literal"),
+    [('A "view".', '"""A "view"."""'), ("Ends in \\n.", 'r"""Ends in \\n."""')],
+)
+def test_a_docstring_has_no_needless_escapes(summary, literal):
+    assert literal in document(b"def f():\n  a\n", "python", summary).decode()
 
 
 @given(

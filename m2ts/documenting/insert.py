@@ -5,13 +5,30 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from m2ts.documenting.comments import docstring, javadoc
+from m2ts.documenting.width import DEFAULT_WIDTH
 from m2ts.errors import M2TSError
 from m2ts.syntax.functions import NEWLINE, Function, SourceText, find_functions
+from m2ts.syntax.grammar import Grammar
 from m2ts.syntax.languages import GRAMMARS
 from m2ts.syntax.subtokens import CODE_TOKEN
 
 BOM = b"\xef\xbb\xbf"
-OTHER_ENCODING = re.compile(rb"\A(?:.*\n)?[ \t\f]*#.*coding[:=][ \t]*+(?!(?i:utf-?8))")
+HEADER_BREAK = re.compile(rb"(?:[ \t\f]|\\(?:\r\n?|\n))*+(?:#[^\r\n]*+)?(?:\r\n?|\n)")
+# Up to the last comment that speaks of the whole function only while it precedes the docstring.
+HEADER_COMMENTS = re.compile(
+    rb"(?s).*(?<![^\r\n])[ \t\f]*+#[ \t]*+(?:type:|pylint:[ \t]*+disable[ \t]*+=)"
+    rb"[^\r\n]*+(?:\r\n?|\n)"
+)
+DEFINITION = re.compile(rb"@|(?:async\s+def|def|class)\b")
+BLANK_LINE = re.compile(rb"[ \t\f]*+[\r\n]")
+
+
+class Style(NamedTuple):
+    width: int
+    ascii_only: bool
+
+    def room(self, indent: bytes) -> int:
+        return self.width - len(indent.expandtabs(4))
 
 
 class Edit(NamedTuple):
@@ -20,7 +37,9 @@ class Edit(NamedTuple):
     text: bytes
 
 
-def with_docs(source: bytes, language: str, summaries: Mapping[int, str]) -> bytes:
+def with_docs(
+    source: bytes, language: str, summaries: Mapping[int, str], width: int = DEFAULT_WIDTH
+) -> bytes:
     """`summaries` are keyed by each function's place among those that `find_functions` gives."""
     grammar, text = GRAMMARS[language], SourceText(source)
     functions = find_functions(source, grammar)
@@ -28,9 +47,9 @@ def with_docs(source: bytes, language: str, summaries: Mapping[int, str]) -> byt
         n: s for n, s in summaries.items() if functions[n].doc is None and not functions[n].error
     }
     place = _place_javadoc if language == "java" else _place_docstring
-    ascii_only = not _is_utf8_text(source)
+    style = Style(width, ascii_only=not _is_utf8_text(source, grammar))
     pieces, done = [], 0
-    edits = sorted(place(functions[n], summary, text, ascii_only) for n, summary in wanted.items())
+    edits = sorted(place(functions[n], summary, text, style) for n, summary in wanted.items())
     for start, end, new in edits:
         pieces += [source[done:start], new]
         done = end
@@ -40,10 +59,10 @@ def with_docs(source: bytes, language: str, summaries: Mapping[int, str]) -> byt
     return result
 
 
-def _is_utf8_text(source: bytes) -> bool:
+def _is_utf8_text(source: bytes, grammar: Grammar) -> bool:
     """Whether the file shows that it may hold more than ASCII, and in UTF-8."""
     is_valid = source.decode(errors="replace").encode() == source
-    return is_valid and not source.isascii() and not OTHER_ENCODING.match(source)
+    return is_valid and not source.isascii() and grammar.encoding(source) == "utf-8"
 
 
 def _surroundings(offset: int, text: SourceText) -> tuple[int, bytes, bytes]:
@@ -60,26 +79,32 @@ def _lines(comment: Sequence[str], indent: bytes, newline: bytes) -> bytes:
     return b"".join(indent + line.encode() + newline for line in comment)
 
 
-def _place_javadoc(function: Function, summary: str, text: SourceText, ascii_only: bool) -> Edit:
+def _place_javadoc(function: Function, summary: str, text: SourceText, style: Style) -> Edit:
     start, indent, newline = _surroundings(function.start, text)
-    comment = javadoc(summary, len(indent.expandtabs(4)), ascii_only)
+    comment = javadoc(summary, style.room(indent), style.ascii_only)
     if start + len(indent) == function.start:
         return Edit(start, start, _lines(comment, indent, newline))
     return Edit(function.start, function.start, _lines(comment, b"", newline).rstrip() + b" ")
 
 
-def _place_docstring(function: Function, summary: str, text: SourceText, ascii_only: bool) -> Edit:
+def _place_docstring(function: Function, summary: str, text: SourceText, style: Style) -> Edit:
     assert function.body is not None
     _, outer, newline = _surroundings(function.start, text)
-    gap = text.source[function.header_end : function.body]
-    if header_break := re.match(rb"(?:[ \t\f]|\\(?:\r\n?|\n))*+(?:#[^\r\n]*+)?(?:\r\n?|\n)", gap):
+    if header_break := HEADER_BREAK.match(text.source, function.header_end, function.body):
         indent = _surroundings(function.body, text)[1]
-        start = end = function.header_end + header_break.end()
-        before = after = b""
+        start = header_break.end()
+        comments = HEADER_COMMENTS.match(text.source, start, function.body)
+        # Formatters allow no blank line above the comments that precede a docstring.
+        end, before = (comments.end(), comments[0].lstrip(b"\r\n")) if comments else (start, b"")
+        # They want one between a docstring and a definition.
+        is_tight = DEFINITION.match(text.source, function.body) and not BLANK_LINE.match(
+            text.source, end
+        )
+        after = newline if is_tight else b""
     else:  # the body follows the colon, and moves to a line of its own
         indent = outer + (b"\t" if b"\t" in outer or b"\n\t" in text.source else b"    ")
         start, end, before, after = function.header_end, function.body, newline, indent
-    comment = docstring(summary, len(indent.expandtabs(4)), ascii_only)
+    comment = docstring(summary, style.room(indent), style.ascii_only)
     return Edit(start, end, before + _lines(comment, indent, newline) + after)
 
 
