@@ -2,6 +2,7 @@
 
 import io
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import TypeVar
@@ -13,8 +14,15 @@ from m2ts.errors import M2TSError
 T = TypeVar("T")
 
 
+def visible(text: str) -> str:
+    """With escapes for the characters that a terminal would act on, or not show."""
+    return "".join(
+        c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
+    )
+
+
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(visible(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -50,7 +58,7 @@ def print_table(
     header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
 ) -> None:
     """Print results in columns: the first few are text, and the rest figures."""
-    table = [header, *rows]
+    table = [[visible(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         cells = (

@@ -5,11 +5,13 @@ from itertools import chain
 from pathlib import Path
 
 from m2ts.commands.inputs import Outcome, entries_at, place_of, print_json
-from m2ts.console import progress, say
-from m2ts.corpus.extract import extract, rows_of, with_unique_ids
-from m2ts.corpus.rows import UNDOCUMENTED, Row, SourceFile
+from m2ts.console import progress, say, visible
+from m2ts.corpus.extract import extract, with_unique_ids
+from m2ts.corpus.rows import Row, SourceFile
 from m2ts.documenting.insert import with_docs
-from m2ts.documenting.patch import replace_file, unified_diff
+from m2ts.documenting.patch import patch_root, replace_file, unified_diff
+from m2ts.documenting.survey import survey
+from m2ts.documenting.width import line_width
 from m2ts.errors import M2TSError
 from m2ts.hardware import tune_process
 from m2ts.params import Precision
@@ -58,7 +60,7 @@ def print_summaries(
             added = {"prediction": summary.text, "confidence": confidence}
             print_json(row.public() | {"error": summary.error} | added | {"words": summary.words})
         elif summary.text is not None:
-            print(f"{place_of(row)}  {row.name}  {summary.text}")
+            print(visible(f"{place_of(row)}  {row.name}  {summary.text}"))
     outcome.close()
 
 
@@ -67,53 +69,68 @@ def document(
 ) -> None:
     # Files whose functions are with the model, each with those functions' places in it.
     waiting: deque[tuple[SourceFile, deque[int]]] = deque()
+    left: Counter[str] = Counter()
 
-    def undocumented() -> Iterator[Row]:
-        for file in _source_files(paths):
-            rows = {n: r for n, r in enumerate(rows_of(file)) if r.no_summary == UNDOCUMENTED}
-            if rows:
-                waiting.append((file, deque(rows)))
-            yield from rows.values()
+    def wanted() -> Iterator[Row]:
+        for review in survey(paths, entries_at):
+            left.update(reason for _, reason in review.left)
+            if review.wanted:
+                waiting.append((review.file, deque(review.wanted)))
+            yield from review.wanted.values()
 
+    root = patch_root(paths) if diff else None
     outcome, added, failed = Outcome(paths), 0, 0
     summaries: dict[int, str] = {}
-    for _, summary in _reported(summarizer, undocumented(), outcome):
+    for _, summary in _reported(summarizer, wanted(), outcome):
         file, places = waiting[0]
         place = places.popleft()
         if summary.text and summary.confidence >= min_confidence:
             summaries[place] = summary.text
+        elif not summary.error:
+            left["with too weak a summary"] += 1
         if places:
             continue
         try:
-            _apply(file, summaries, diff=diff, write=write)
+            _apply(file, summaries, root, write=write)
             added += len(summaries)
         except (M2TSError, OSError) as error:
             say(f"left {file.path} as it was: {error}")
             failed += 1
         waiting.popleft()
         summaries = {}
-    say(f"{'added' if write else 'the patch adds'} {added:,} doc comment{'s' * (added != 1)}")
+    _say_left(left)
+    where = f"; apply it in {root}" if added and not write and root != Path.cwd() else ""
+    say(f"{'added' if write else 'the patch adds'} {_counted(added, 'doc comment')}{where}")
     if failed:
         raise M2TSError(f"{failed:,} of the files could not be documented")
 
 
-def _source_files(paths: Sequence[str]) -> Iterator[SourceFile]:
-    seen = set()
-    for entry in entries_at(paths):
-        if not isinstance(entry, SourceFile) or not Path(entry.path).is_file():
-            raise M2TSError(
-                f"--diff and --write take source files and folders, unlike {entry.path}"
-            )
-        if (real := Path(entry.path).resolve()) not in seen:
-            seen.add(real)
-            yield entry
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _apply(file: SourceFile, summaries: dict[int, str], *, diff: bool, write: bool) -> None:
+def _say_left(left: Counter[str]) -> None:
+    if left:
+        say(f"left {_counted(left.total(), 'function')} undocumented:")
+    for reason, count in left.most_common():
+        say(f"{count:>7,} {reason}")
+
+
+def _apply(file: SourceFile, summaries: dict[int, str], root: Path | None, *, write: bool) -> None:
+    """Given a root, print a patch that applies there."""
     if not summaries:
         return
-    documented = with_docs(file.content, file.language, summaries)
-    if diff:
-        sys.stdout.buffer.write(unified_diff(Path(file.path), file.content, documented))
+    path = Path(file.path)
+    documented = with_docs(file.content, file.language, summaries, line_width(path.resolve()))
+    if root:
+        _print_patch(unified_diff(path, root, file.content, documented))
     if write:
-        replace_file(Path(file.path), file.content, documented)
+        replace_file(path, file.content, documented)
+
+
+def _print_patch(patch: bytes) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(patch)
+        return
+    for line in patch.splitlines():
+        print(visible(line.decode(errors="backslashreplace").expandtabs()))
