@@ -108,6 +108,7 @@ stages:
       - build/plan/score.json
       - build/split
       - build/neighbours/neighbours.parquet
+      - build/model/config.json
       - build/predictions.tsv
       - build/loss.tsv
       - build/training.json

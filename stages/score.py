@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
-from m2ts.console import print_table, run_stage
+from m2ts.console import run_stage
+from m2ts.errors import M2TSError
 from m2ts.pipeline.stage import check_params_are_planned, planned
-from m2ts.scoring.metrics import METRICS, measure, scores
+from m2ts.scoring.metrics import METRICS, measure, scores, signatures
+from m2ts.scoring.provenance import Provenance
 from m2ts.scoring.results import FLOORS, collect_results
+from m2ts.scoring.table import Table
 from m2ts.store import write_json, write_table
 
 EXAMPLES = 5
@@ -14,23 +17,26 @@ EXAMPLES = 5
 
 def main(build: Path, metrics: Path) -> None:
     with planned("score"):
+        provenance = Provenance.gather(build, metrics / "data.json")
+        predictions = build / "predictions.tsv"
         results = collect_results(
-            build / "split/pairs.parquet",
-            build / "neighbours/neighbours.parquet",
-            build / "predictions.tsv",
+            build / "split/pairs.parquet", build / "neighbours/neighbours.parquet", predictions
         )
+        if len(results) != provenance.audit["kept"]["test"]:
+            raise M2TSError(f"{predictions} is of another test set; run `dvc repro`")
         systems = [results[column].to_pylist() for column in ("prediction", *FLOORS)]
         model, *floors = map(scores, measure(systems, results["reference"].to_pylist()))
     check_params_are_planned()
-    write_table(build / "results.parquet", results)
-    write_json(metrics / "scores.json", model | {"floors": dict(zip(FLOORS, floors, strict=True))})
+    write_table(build / "results.parquet", provenance.stamped_on(results))
+    signed = signatures(model)
+    beside = {"floors": dict(zip(FLOORS, floors, strict=True)), "signatures": signed}
+    write_json(metrics / "scores.json", model | beside)
     for name in ("loss.tsv", "training.json"):
         shutil.copyfile(build / name, metrics / name)
 
-    print_table(
-        [f"{len(results):,} test rows", "Model", *FLOORS.values()],
-        ([key, *(METRICS[key].format(s[key]) for s in (model, *floors))] for key in model),
-    )
+    rows = [[key, *(METRICS[key].format(s[key]) for s in (model, *floors))] for key in model]
+    header, notes = ["", "Model", *FLOORS.values()], {"Corpus": provenance.corpus} | signed
+    Table("scores", f"{len(results):,} test rows", header, rows, notes=notes).show()
     for row in results.take(list(range(0, len(results), -(-len(results) // EXAMPLES)))).to_pylist():
         print(f"\n{row['name']}\n  model:     {row['prediction']}\n  reference: {row['reference']}")
 

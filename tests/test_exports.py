@@ -1,8 +1,8 @@
 import csv
 import io
 
-from m2ts.experiments.tables import Table
 from m2ts.report.exports import as_csv, as_latex, as_markdown
+from m2ts.scoring.table import Table
 
 TABLE = Table("t", "50% <b>", ["name", "gap"], [["=A1|<i>\n\\input{x}_", "-1.5"], ["@x", "2 ± 1"]])
 
@@ -26,3 +26,11 @@ def test_latex_holds_no_command():
     assert r"\caption{50\% \textless{}b\textgreater{}}" in latex
     assert r"\textbackslash{}input\{x\}\_ & -1.5 \\" in latex
     assert r"2 $\pm$ 1" in latex
+
+
+def test_every_format_carries_the_notes_as_text():
+    table = TABLE._replace(notes={"Corpus": "=my_<code>"})
+    assert as_markdown(table).endswith("|\n\n- Corpus: =my\\_\\<code\\>\n")
+    rows = csv.DictReader(io.StringIO(as_csv(table)))
+    assert [row["Corpus"] for row in rows] == ["'=my_<code>"] * 2
+    assert r"Corpus: =my\_\textless{}code\textgreater{}}" in as_latex(table)

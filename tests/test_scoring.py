@@ -130,7 +130,8 @@ def test_rows_that_do_not_match_are_named(tmp_path, capsys, content, message):
 
 
 def gap(first, second):
-    a, b = estimate([measure(seeds, REFERENCES, with_meteor=False) for seeds in (first, second)])
+    counts = [measure(seeds, REFERENCES, with_meteor=False) for seeds in (first, second)]
+    a, b = estimate(counts, groups=list(map(str, range(len(REFERENCES)))))
     return difference(a["rouge_l"], b["rouge_l"])
 
 

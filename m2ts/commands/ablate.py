@@ -1,6 +1,5 @@
 from collections.abc import Sequence
 
-from m2ts.console import print_table
 from m2ts.experiments.ablate import ablate
 from m2ts.experiments.suite import Suite
 from m2ts.experiments.tables import suite_tables
@@ -9,5 +8,5 @@ from m2ts.experiments.tables import suite_tables
 def run(name: str, seeds: int, rows: Sequence[str], *, meteor: bool) -> None:
     suite, runs = ablate(Suite.named(name), seeds, rows)
     for table in suite_tables(suite, runs, with_meteor=meteor):
-        print(f"\n{table.title}")
-        print_table(table.header, table.rows)
+        print()
+        table.show()

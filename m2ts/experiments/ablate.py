@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import Path
 
 from m2ts.console import say
 from m2ts.errors import M2TSError
-from m2ts.experiments.records import Record, SuiteRuns, all_records, suite_runs
+from m2ts.experiments.basis import Basis
+from m2ts.experiments.records import Record, SuiteRuns, recorded_runs, suite_runs
 from m2ts.experiments.suite import Overrides, Suite, overridden
 from m2ts.params import PARAMS, DataParams, TrainParams, read_yaml
-from m2ts.pipeline.digests import digest
-from m2ts.pipeline.plan import make_plan
 from m2ts.tools import dvc, git
 
 
@@ -19,27 +19,34 @@ def ablate(suite: Suite, seeds: int, rows: Sequence[str]) -> SuiteRuns:
         raise M2TSError(f"{suite.name} has no row {unknown[0]}; it has {', '.join(suite.rows)}")
     params = read_yaml(PARAMS)
     wanted = {row: overridden(params, suite.rows[row]) for row in suite.rows}
-    keys = {row: digest(make_plan(values))[:8] for row, values in wanted.items()}
-    finished = {record.experiment for record in all_records().values()}
+    bases = {row: Basis.of(values) for row, values in wanted.items()}
+    recorded = recorded_runs(suite, bases)
     for offset in range(seeds):
-        for row in rows or suite.rows:
+        for row in dict.fromkeys(rows or suite.rows):
             values = wanted[row]
             seed = TrainParams.of(values).seed + offset
-            record = Record(suite=suite, row=row, seed=seed, keys=keys)
-            if record.experiment in finished:
+            record = Record(suite=suite, row=row, seed=seed, bases=bases)
+            if (run := recorded.get((row, seed))) and not run.fault:
                 say(f"{record.experiment} has already finished")
                 continue
             say(f"running {record.experiment}")
             _run(record, _reachable_data(DataParams.of(values)) | {"train.seed": seed})
-    return suite_runs(suite, keys)
+    return suite_runs(suite, bases)
 
 
 def _run(record: Record, extras: Overrides) -> None:
-    arguments = ["--name", record.experiment, "--message", record.model_dump_json()]
+    arguments = ["--name", _free_name(record.experiment), "--message", record.model_dump_json()]
     for key, value in (record.suite.rows[record.row] | extras).items():
         arguments.append(f"--set-param={key}={json.dumps(value, ensure_ascii=False)}")
     # --temp leaves the workspace alone, so no row inherits another's overrides.
     dvc("exp", "run", "--temp", *arguments)
+
+
+def _free_name(name: str) -> str:
+    """An experiment outlives its results, and DVC refuses a second of its name."""
+    taken = git("for-each-ref", "--format=%(refname:lstrip=-1)", "refs/exps").split()
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def _reachable_data(data: DataParams) -> Overrides:

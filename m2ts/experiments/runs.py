@@ -1,16 +1,17 @@
-"""What a finished run left, in the workspace or in DVC's cache."""
+"""What a finished run left, in the workspace or in DVC's cache. No corpus is needed to read it."""
 
 import io
-import json
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from ruamel.yaml import YAML
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from m2ts.errors import M2TSError
-from m2ts.scoring.alignment import line_up
+from m2ts.scoring.held_out import HeldOut
+from m2ts.scoring.provenance import Provenance
 from m2ts.scoring.texts import Texts
 
 WORKSPACE = "workspace"
@@ -18,56 +19,89 @@ RESULTS = "build/results.parquet"
 
 
 class Run:
+    """All of it comes from one file, so a partial `dvc repro` cannot mix two runs."""
+
     def __init__(self, revision: str, name: str | None = None) -> None:
         self.revision, self.name = revision, name or revision
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        return pd.read_parquet(io.BytesIO(self._read(RESULTS)))
+        return self._stored[0].to_pandas()
 
-    @cached_property
+    @property
+    def provenance(self) -> Provenance:
+        return self._stored[1]
+
+    @property
     def curve(self) -> pd.DataFrame:
-        return pd.read_csv(io.BytesIO(self._read("metrics/loss.tsv")), sep="\t")
+        return pd.read_csv(io.StringIO(self.provenance.curve), sep="\t")
 
     @cached_property
-    def audit(self) -> dict[str, Any]:
-        return json.loads(self._read("metrics/data.json"))
+    def held_out(self) -> HeldOut:
+        ids, references, groups = map(self.column, ("id", "reference", "group"))
+        unit, all_ids = self.provenance.audit["grouped_by"], self.provenance.test_ids
+        return HeldOut(self.name, ids, references, groups, unit, all_ids)
 
     @cached_property
-    def params(self) -> dict[str, Any]:
-        return YAML(typ="safe").load(self._read("params.yaml"))
-
-    def texts(self, column: str) -> Texts:
-        return Texts(self.name, self.results[column].tolist(), self.results["id"].tolist())
-
-    def lined_up(self, column: str, references: Texts) -> list[str]:
-        """A column in the order of `references`, which must be this run's own."""
+    def fault(self) -> str | None:
+        """Why its results cannot be read, as after `dvc gc`."""
         try:
-            if line_up(self.texts("reference"), references) != references.texts:
-                raise M2TSError("the same ids have different references")
+            self._stored  # noqa: B018
         except M2TSError as error:
-            raise M2TSError(
-                f"{self.name} and {references.source} have different test sets: {error}"
-            ) from error
-        return line_up(self.texts(column), references)
+            return str(error)
+        return None
 
-    def _read(self, path: str) -> bytes:
+    def column(self, name: str) -> list[str]:
+        return self._stored[0][name].to_pylist()
+
+    def summaries(self, column: str, held_out: HeldOut) -> list[str]:
+        """A column in the order of `held_out`, which must be this run's own rows."""
+        if self._test_rows != dict(zip(held_out.ids, held_out.references, strict=True)):
+            raise M2TSError(
+                f"{self.name} and {held_out.source} have different test sets: {self.name} has "
+                f"{len(self._test_rows):,} rows of {self.provenance.corpus}"
+            )
+        return held_out.select(Texts(self.name, self.column(column), self.held_out.ids))
+
+    def has_test_set_of(self, other: "Run") -> bool:
+        return self._test_rows == other._test_rows
+
+    @cached_property
+    def _test_rows(self) -> dict[str, str]:
+        return dict(zip(self.held_out.ids, self.held_out.references, strict=True))
+
+    @cached_property
+    def _stored(self) -> tuple[pa.Table, Provenance]:
+        table = pq.ParquetFile(pa.BufferReader(self._read())).read()
+        provenance = Provenance.of(table)
+        if provenance is None:
+            raise M2TSError(
+                f"{self.name} was scored by an earlier M2TS, which did not record its corpus; "
+                "run it again"
+            )
+        return table, provenance
+
+    def _read(self) -> bytes:
         if self.revision == WORKSPACE:
-            if not Path(path).is_file():
-                raise M2TSError(f"there is no {path}; run `dvc repro` first")
-            return Path(path).read_bytes()
+            if not Path(RESULTS).is_file():
+                raise M2TSError(f"there is no {RESULTS}; run `dvc repro` first")
+            return Path(RESULTS).read_bytes()
+        from dvc.api import DVCFileSystem  # slow to import
         from dvc.exceptions import DvcException
 
         try:
-            return self._files.read_bytes(path)
+            return DVCFileSystem(rev=self.revision).read_bytes(RESULTS)
         except (DvcException, OSError) as error:
             raise M2TSError(
-                f"{self.name} is not a file, a suite's row, or an experiment whose {path} is in "
-                f"DVC's cache: {error}"
+                f"{self.name} is not a file, a suite's row, or an experiment whose {RESULTS} is "
+                f"in DVC's cache: {error}"
             ) from error
 
-    @cached_property
-    def _files(self) -> Any:
-        from dvc.api import DVCFileSystem  # slow to import
 
-        return DVCFileSystem(rev=self.revision)
+def corpus_note(runs: Iterable[Run]) -> dict[str, str]:
+    """What the runs were made from. They may share a test set and differ in further sources."""
+    names: dict[str, dict[str, None]] = {}
+    for run in runs:
+        names.setdefault(run.provenance.corpus, {})[run.name] = None
+    each = (f"{corpus} for {', '.join(own)}" for corpus, own in names.items())
+    return {"Corpus": "; ".join(each if len(names) > 1 else names)}

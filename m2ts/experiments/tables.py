@@ -1,23 +1,17 @@
 """A suite's results as tables, laid out like the paper's."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from m2ts.experiments.runs import Run
+from m2ts.experiments.runs import Run, corpus_note
 from m2ts.experiments.suite import Suite
 from m2ts.scoring.bootstrap import Difference, Estimate, difference, estimate
-from m2ts.scoring.metrics import METRICS, measure
+from m2ts.scoring.metrics import METRICS, measure, signatures
 from m2ts.scoring.results import FLOORS
+from m2ts.scoring.table import Table
 
 PAPER_METRICS = ("bleu", "meteor", "rouge_l", "cider")
 
-
-class Table(NamedTuple):
-    name: str
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    text_columns: int = 1  # the rest hold figures
+Rows = Mapping[str, Sequence[Run]]  # the seeds of each
 
 
 def format_estimate(key: str, value: Estimate) -> str:
@@ -30,19 +24,43 @@ def format_difference(key: str, gap: Difference) -> str:
     return f"{value} [{low}, {high}]"
 
 
-def suite_tables(
-    suite: Suite, rows: Mapping[str, Sequence[Run]], *, with_meteor: bool
-) -> list[Table]:
-    """The scores, their differences from the baseline, and any published figures."""
-    first = next(iter(rows.values()))[0]
-    references = first.texts("reference")
+def format_p(p: float, equals: str = "") -> str:
+    return "< 0.001" if p < 0.001 else f"{equals}{p:.3f}"
+
+
+def suite_tables(suite: Suite, rows: Rows, *, with_meteor: bool) -> list[Table]:
+    """For each test set, the scores and their differences; then any published figures."""
+    tables = []
+    for place, alike in enumerate(_by_test_set(suite, rows)):
+        name = f"{suite.name}-{next(iter(alike))}" if place else suite.name
+        tables += _measured(suite, name, alike, with_meteor)
+    return tables + ([_published(suite)] if suite.published else [])
+
+
+def _by_test_set(suite: Suite, rows: Rows) -> list[Rows]:
+    """The rows that can stand in one table, with the baseline's first."""
+    parts: list[dict[str, Sequence[Run]]] = []
+    for row, runs in rows.items():
+        for part in parts:
+            if runs[0].has_test_set_of(next(iter(part.values()))[0]):
+                part[row] = runs
+                break
+        else:
+            parts.append({row: runs})
+    return sorted(parts, key=lambda part: suite.baseline not in part)
+
+
+def _measured(suite: Suite, name: str, rows: Rows, with_meteor: bool) -> list[Table]:
+    anchor = rows.get(suite.baseline, next(iter(rows.values())))[0]
+    held_out = anchor.held_out
     systems = {
-        row: [r.lined_up("prediction", references) for r in runs] for row, runs in rows.items()
+        row: [run.summaries("prediction", held_out) for run in runs] for row, runs in rows.items()
     }
-    systems |= {label: [first.lined_up(column, references)] for column, label in FLOORS.items()}
+    systems |= {label: [anchor.column(column)] for column, label in FLOORS.items()}
     everything = [texts for seeds in systems.values() for texts in seeds]
-    counts = iter(measure(everything, references.texts, with_meteor=with_meteor))
-    estimates = estimate([[next(counts) for _ in seeds] for seeds in systems.values()])
+    counts = iter(measure(everything, held_out.references, with_meteor=with_meteor))
+    by_system = [[next(counts) for _ in seeds] for seeds in systems.values()]
+    estimates = estimate(by_system, held_out.groups)
     by_row = dict(zip(systems, estimates, strict=True))
     keys = [key for key in PAPER_METRICS if key in estimates[0]]
     titles = [METRICS[key].title for key in keys]
@@ -51,18 +69,25 @@ def suite_tables(
         [row, str(len(rows.get(row, ())) or ""), *(format_estimate(k, values[k]) for k in keys)]
         for row, values in by_row.items()
     ]
-    title = f"{suite.title}: measured on {len(references.texts):,} test rows"
-    tables = [Table(suite.name, title, ["", "Seeds", *titles], scores)]
+    subject = f"{suite.title} on {anchor.provenance.corpus_name}"
+    corpus = corpus_note(runs[0] for runs in rows.values())
+    title = f"{subject}: measured on {len(held_out.ids):,} test rows"
+    tables = [Table(name, title, ["", "Seeds", *titles], scores, notes=corpus | signatures(keys))]
     if suite.baseline in rows and len(rows) > 1:
-        gaps = []
-        for row in (row for row in by_row if row != suite.baseline):
-            found = {key: difference(by_row[suite.baseline][key], by_row[row][key]) for key in keys}
-            gaps.append(
-                [row, *(f"{format_difference(k, d)} p={d.p:.3f}" for k, d in found.items())]
-            )
-        title = f"{suite.title}: difference from {suite.baseline}, with its 95% interval"
-        tables.append(Table(f"{suite.name}-differences", title, ["", *titles], gaps))
-    return tables + ([_published(suite)] if suite.published else [])
+        gaps = [
+            [row, *(_gap(key, by_row[suite.baseline][key], values[key]) for key in keys)]
+            for row, values in by_row.items()
+            if row != suite.baseline
+        ]
+        title = f"{subject}: difference from {suite.baseline}, with its 95% interval"
+        notes = corpus | held_out.notes(keys)
+        tables.append(Table(f"{name}-differences", title, ["", *titles], gaps, notes=notes))
+    return tables
+
+
+def _gap(key: str, baseline: Estimate, other: Estimate) -> str:
+    gap = difference(baseline, other)
+    return f"{format_difference(key, gap)} p {format_p(gap.p, equals='= ')}"
 
 
 def _published(suite: Suite) -> Table:
@@ -80,4 +105,5 @@ def _published(suite: Suite) -> Table:
         for row, figures in suite.published.items()
     ]
     title = f"{suite.title}: as published, on the full corpora"
-    return Table(f"{suite.name}-published", title, ["", *header], rows)
+    notes = {"Corpus": ", ".join(corpora), "Signatures": "not published"}
+    return Table(f"{suite.name}-published", title, ["", *header], rows, notes=notes)

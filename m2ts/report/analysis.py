@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from m2ts.experiments.runs import Run
-from m2ts.experiments.tables import Table
+from m2ts.experiments.runs import Run, corpus_note
 from m2ts.features.trees import parse_tree
 from m2ts.params import ParseParams
-from m2ts.scoring.metrics import METRICS, measure
+from m2ts.scoring.metrics import METRICS, measure, signatures
+from m2ts.scoring.table import Table
 from m2ts.syntax.subtokens import subtokens
 
 MOST_EXAMPLES = 2000
@@ -18,9 +18,10 @@ LENGTH_BANDS = [0, 25, 50, 100, 200, np.inf]
 COSINE_BANDS = [0, 0.2, 0.4, 0.6, 0.8, np.inf]
 
 Systems = Mapping[str, list[str]]  # each one's summaries, in the order of the run's test rows
+Notes = dict[str, str]
 
 
-def band_tables(run: Run, systems: Systems) -> Iterator[Table]:
+def band_tables(run: Run, systems: Systems, corpus: Notes) -> Iterator[Table]:
     results = run.results
     counts = measure(list(systems.values()), results["reference"].tolist(), with_meteor=False)
     lengths = results["code"].map(subtokens).map(len)
@@ -40,7 +41,9 @@ def band_tables(run: Run, systems: Systems) -> Iterator[Table]:
                 for system, own in zip(systems, counts, strict=True)
             ]
             title = f"{METRICS[key].title} by {meaning}"
-            yield Table(f"{key}-by-{name}", title, ["", *header], rows)
+            yield Table(
+                f"{key}-by-{name}", title, ["", *header], rows, notes=corpus | signatures([key])
+            )
 
 
 def _formatted(key: str, counts: np.ndarray) -> str:
@@ -48,17 +51,17 @@ def _formatted(key: str, counts: np.ndarray) -> str:
 
 
 def audit_table(run: Run) -> Table:
-    [flat] = pd.json_normalize(run.audit, sep=": ").to_dict("records")
+    [flat] = pd.json_normalize(run.provenance.audit, sep=": ").to_dict("records")
     rows = [
         [key.replace("_", " "), f"{v:,}" if isinstance(v, int) else str(v)]
         for key, v in flat.items()
     ]
-    return Table("data", "What became of the rows", ["", ""], rows, text_columns=2)
+    return Table("data", "What became of the rows", ["", ""], rows, 2, corpus_note([run]))
 
 
 def examples(run: Run, systems: Systems) -> list[dict[str, Any]]:
     """An even sample of the test rows, each with its tree and each system's summary."""
-    params = ParseParams.of(run.params)
+    params = ParseParams.of(run.provenance.params)
     step = -(-len(run.results) // MOST_EXAMPLES)
     found = []
     for row, result in run.results.iloc[::step].to_dict("index").items():
@@ -71,7 +74,7 @@ def examples(run: Run, systems: Systems) -> list[dict[str, Any]]:
     return found
 
 
-def examples_table(found: list[dict[str, Any]], systems: Systems) -> Table:
+def examples_table(found: list[dict[str, Any]], systems: Systems, corpus: Notes) -> Table:
     header = ["id", "code", "reference", *systems]
     rows = [[row["id"], row["code"], row["reference"], *row["summaries"]] for row in found]
-    return Table("examples", "Examples", header, rows, text_columns=len(header))
+    return Table("examples", "Examples", header, rows, len(header), corpus)

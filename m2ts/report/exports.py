@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable
 
-from m2ts.experiments.tables import Table
+from m2ts.scoring.table import Table
 
 LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -39,15 +39,19 @@ def as_markdown(table: Table) -> str:
     rows = [[*map(escaped, row[:texts]), *row[texts:]] for row in table.rows]
     rules = ["---"] * texts + ["---:"] * (len(table.header) - texts)
     header = [escaped(cell) for cell in table.header]
-    return f"{escaped(table.title)}\n\n" + "".join(map(line, [header, rules, *rows]))
+    grid = "".join(map(line, [header, rules, *rows]))
+    notes = "".join(f"- {escaped(note)}\n" for note in table.footer)
+    return "\n".join(filter(None, [f"{escaped(table.title)}\n", grid, notes]))
 
 
 def as_csv(table: Table) -> str:
     def inert(cell: str) -> str:
         return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
 
+    # The notes are columns, so that the file stays one table and each row keeps them.
+    rows = [[*table.header, *table.notes], *([*row, *table.notes.values()] for row in table.rows)]
     out = io.StringIO()
-    csv.writer(out).writerows([inert(cell) for cell in row] for row in [table.header, *table.rows])
+    csv.writer(out).writerows(map(inert, row) for row in rows)
     return out.getvalue()
 
 
@@ -63,6 +67,7 @@ def as_latex(table: Table) -> str:
         rf"\begin{{tabular}}{{{columns}}}",
         *(r"\hline", header, r"\hline", *rows, r"\hline"),
         r"\end{tabular}",
+        *(rf"\par{{\footnotesize {escaped(note)}}}" for note in table.footer),
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

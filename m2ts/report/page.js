@@ -25,7 +25,8 @@ function table({ header, rows, text_columns }) {
 function tableFigure(content) {
   const downloads = Object.entries(content.files).map(([suffix, text]) =>
     html("a", { href: URL.createObjectURL(new Blob([text])), download: `${content.name}.${suffix}` }, FORMATS[suffix]));
-  return html("figure", {}, html("figcaption", {}, html("b", {}, content.title), ...downloads), table(content));
+  return html("figure", {}, html("figcaption", {}, html("b", {}, content.title), ...downloads), table(content),
+    ...content.notes.map((note) => html("div", { class: "hint" }, note)));
 }
 
 function curvesFigure(curves) {
@@ -122,7 +123,7 @@ function search() {
   const terms = byId("search").value.toLowerCase().split(/\s+/);
   matches = data.examples.filter((_, i) => terms.every((term) => searchable[i].includes(term)));
   const sample = data.examples.length < data.testRows ? `, sampled from ${data.testRows} test rows` : "";
-  byId("count").textContent = `${matches.length} of ${data.examples.length} examples${sample}`;
+  byId("count").textContent = `${matches.length} of ${data.examples.length} examples${sample} of ${data.corpus}`;
   byId("list").replaceChildren();
   showMore();
 }

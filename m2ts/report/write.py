@@ -8,43 +8,43 @@ from string import Template
 from typing import Any
 
 from m2ts.errors import M2TSError
-from m2ts.experiments.records import latest_suites
-from m2ts.experiments.runs import RESULTS, WORKSPACE, Run
+from m2ts.experiments.records import SuiteRuns, current_runs, suite_names
+from m2ts.experiments.runs import RESULTS, WORKSPACE, Run, corpus_note
 from m2ts.experiments.suite import Suite
-from m2ts.experiments.tables import Table, suite_tables
+from m2ts.experiments.tables import suite_tables
 from m2ts.params import ScaleParams
 from m2ts.report.analysis import audit_table, band_tables, examples, examples_table
 from m2ts.report.exports import EXPORTS
 from m2ts.scoring.results import FLOORS
+from m2ts.scoring.table import Table
 
 ASSETS = Path(__file__).parent
 
 
 def write_report(out: Path, *, with_meteor: bool) -> None:
-    suites = list(latest_suites().values())
-    if Path(RESULTS).is_file():
-        own = Suite(name=WORKSPACE, title="Workspace", baseline=WORKSPACE, rows={WORKSPACE: {}})
-        suites.insert(0, (own, {WORKSPACE: [Run(WORKSPACE)]}))
-    if not suites:
-        raise M2TSError("there is nothing to report; run `dvc repro` or `m2ts ablate` first")
-
+    suites = _suites()
     # The analyses cover the test set that the most runs share.
     first_seeds = [runs[0] for _, rows in suites for runs in rows.values()]
-    alike = max(([r for r in first_seeds if _same_rows(r, run)] for run in first_seeds), key=len)
-    anchor = alike[0]
-    systems = {run.name: run.texts("prediction").texts for run in alike}
-    systems |= {label: anchor.texts(column).texts for column, label in FLOORS.items()}
+    alike = max(
+        ([r for r in first_seeds if r.has_test_set_of(run)] for run in first_seeds), key=len
+    )
+    anchor, corpus = alike[0], corpus_note(alike)
+    systems = {run.name: run.summaries("prediction", anchor.held_out) for run in alike}
+    systems |= {label: anchor.column(column) for column, label in FLOORS.items()}
     found = examples(anchor, systems)
+    folder = out.with_name(f"{out.stem}-tables")
+    written = set()
 
     def exported(table: Table) -> dict[str, Any]:
         files = {suffix: export(table) for suffix, export in EXPORTS.items()}
         for suffix, text in files.items():
-            path = out.with_name(f"{out.stem}-tables") / f"{table.name}.{suffix}"
+            path = folder / f"{table.name}.{suffix}"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8", newline="")
-        return table._asdict() | {"files": files}
+        written.add(table.name)
+        return table._asdict() | {"notes": table.footer, "files": files}
 
-    exported(examples_table(found, systems))
+    exported(examples_table(found, systems, corpus))
     data = {
         "suites": [
             {
@@ -54,18 +54,36 @@ def write_report(out: Path, *, with_meteor: bool) -> None:
             }
             for suite, rows in suites
         ],
-        "bands": list(map(exported, band_tables(anchor, systems))),
+        "bands": list(map(exported, band_tables(anchor, systems, corpus))),
         "audit": exported(audit_table(anchor)),
+        "corpus": anchor.provenance.corpus,
         "systems": list(systems),
         "testRows": len(anchor.results),
-        "scales": max(ScaleParams.of(run.params).scales for run in alike),
+        "scales": max(ScaleParams.of(run.provenance.params).scales for run in alike),
         "examples": found,
     }
     out.write_text(_page(data), encoding="utf-8", newline="")
+    _remove_tables(folder, keep=written)
 
 
-def _same_rows(first: Run, second: Run) -> bool:
-    return first.results[["id", "reference"]].equals(second.results[["id", "reference"]])
+def _suites() -> list[SuiteRuns]:
+    """The workspace's run, as a suite of one row, and then those that have results."""
+    suites = [(suite, rows) for suite, rows in map(current_runs, suite_names()) if rows]
+    if Path(RESULTS).is_file():
+        own = Suite(name=WORKSPACE, title="Workspace", baseline=WORKSPACE, rows={WORKSPACE: {}})
+        suites.insert(0, (own, {WORKSPACE: [Run(WORKSPACE)]}))
+    if not suites:
+        raise M2TSError("there is nothing to report; run `dvc repro` or `m2ts ablate` first")
+    return suites
+
+
+def _remove_tables(folder: Path, keep: set[str]) -> None:
+    """An earlier report's tables, which are there in every format, would pass for this one's."""
+    for name in {path.stem for path in folder.iterdir()} - keep:
+        files = [folder / f"{name}.{suffix}" for suffix in EXPORTS]
+        if all(file.is_file() for file in files):
+            for file in files:
+                file.unlink()
 
 
 def _page(data: dict[str, Any]) -> str:

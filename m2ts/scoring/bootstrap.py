@@ -1,19 +1,22 @@
-"""Whether two systems' difference is more than the luck of the test rows and the seeds."""
+"""Whether two systems' difference is more than the luck of the test set and the seeds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from m2ts.features.vocabulary import Lexicon
 from m2ts.scoring.metrics import METRICS, Counts
 
 RESAMPLES = 2000
+FEWEST_GROUPS = 20  # below which a bootstrap's intervals are too narrow
 CELLS_AT_ONCE = 4_000_000
 
 
 class Estimate(NamedTuple):
     by_seed: np.ndarray
     resampled: np.ndarray  # the mean over seeds, for each resampling
+    groups: int
 
     @property
     def mean(self) -> float:
@@ -32,16 +35,26 @@ class Difference(NamedTuple):
     p: float
 
 
-def estimate(systems: Sequence[Sequence[Counts]]) -> list[dict[str, Estimate]]:
-    """Resample the rows alike for every system, and each system's seeds on their own."""
+def estimate(
+    systems: Sequence[Sequence[Counts]], groups: Sequence[str]
+) -> list[dict[str, Estimate]]:
+    """Resample the groups alike for every system, and each system's seeds on their own.
+
+    Rows of one project or file rise and fall together, so they are drawn together.
+    """
     random = np.random.default_rng(0)
-    runs = [run for system in systems for run in system]
-    rows = len(runs[0]["bleu"])
+    numbers = np.fromiter(map(Lexicon([]).__getitem__, groups), np.int64)
+    count = int(numbers.max()) + 1
+    runs = [
+        {key: _sum_by_group(rows, numbers) for key, rows in run.items()}
+        for system in systems
+        for run in system
+    ]
     parts: list[dict[str, list[np.ndarray]]] = [{key: [] for key in run} for run in runs]
     for draws in np.array_split(
-        range(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * rows // CELLS_AT_ONCE)
+        range(RESAMPLES), min(RESAMPLES, 1 + RESAMPLES * count // CELLS_AT_ONCE)
     ):
-        times = random.multinomial(rows, np.full(rows, 1 / rows), len(draws)).astype(float)
+        times = random.multinomial(count, np.full(count, 1 / count), len(draws)).astype(float)
         for run, scored in zip(runs, parts, strict=True):
             for key, counts in run.items():
                 scored[key].append(METRICS[key].score(times @ counts))
@@ -55,9 +68,14 @@ def estimate(systems: Sequence[Sequence[Counts]]) -> list[dict[str, Estimate]]:
             by_metric[key] = Estimate(
                 np.array([METRICS[key].score(run[key].sum(0)) for run in system]),
                 np.take_along_axis(resampled, seeds, axis=0).mean(0),
+                count,
             )
         estimates.append(by_metric)
     return estimates
+
+
+def _sum_by_group(counts: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return np.stack([np.bincount(groups, column) for column in counts.T], axis=1)
 
 
 def difference(first: Estimate, second: Estimate) -> Difference:
@@ -65,5 +83,7 @@ def difference(first: Estimate, second: Estimate) -> Difference:
     gaps = second.resampled - first.resampled
     low, high = np.percentile(gaps, [2.5, 97.5])
     against = min((gaps <= 0).sum(), (gaps >= 0).sum())
-    p = min(1.0, 2 * (against + 1) / (len(gaps) + 1))
+    # However wide the gap, luck alone puts every group on one side of it this often.
+    unanimous = 0.5 ** (first.groups - 1)
+    p = min(1.0, max(2 * (against + 1) / (len(gaps) + 1), unanimous))
     return Difference(second.mean - first.mean, float(low), float(high), float(p))
