@@ -7,9 +7,10 @@ from typing import NamedTuple
 from m2ts.documenting.comments import docstring, javadoc
 from m2ts.documenting.width import DEFAULT_WIDTH
 from m2ts.errors import M2TSError
-from m2ts.syntax.functions import NEWLINE, Function, SourceText, find_functions
+from m2ts.syntax.functions import Function, find_functions
 from m2ts.syntax.grammar import Grammar
 from m2ts.syntax.languages import GRAMMARS
+from m2ts.syntax.source_text import NEWLINE, SourceText
 from m2ts.syntax.subtokens import CODE_TOKEN
 
 BOM = b"\xef\xbb\xbf"

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from m2ts.documenting.hierarchy import Class
 from m2ts.documenting.reasons import Place, Reason
-from m2ts.syntax.functions import SourceText
 from m2ts.syntax.languages import GRAMMARS
+from m2ts.syntax.source_text import SourceText
 
 GRAMMAR = GRAMMARS["java"]
 BODIES = {"class_body", "interface_body", "enum_body", "annotation_type_body"}
@@ -122,7 +122,9 @@ class Outline:
             member = f"{self._name(name)}/{count}"
             owner.cls.members.add(member)
         reason = None
-        if owner.is_generated or "@Generated" in modifiers:
+        if owner.outer is None and self._parse.root.has_error:  # parted from its class
+            reason = Reason.BROKEN
+        elif owner.is_generated or "@Generated" in modifiers:
             reason = Reason.GENERATED
         elif "@Override" in modifiers:
             reason = Reason.OVERRIDE

@@ -11,8 +11,8 @@ from m2ts.documenting.hierarchy import Class
 from m2ts.documenting.python_scope import VARIABLE, Scope
 from m2ts.documenting.reasons import Place, Reason
 from m2ts.syntax.encoding import Transcoded
-from m2ts.syntax.functions import SourceText
 from m2ts.syntax.languages import GRAMMARS
+from m2ts.syntax.source_text import SourceText
 
 GRAMMAR = GRAMMARS["python"]
 # Nodes whose children are values that are kept, or passed on.
@@ -91,8 +91,13 @@ class Outline:
         else:
             own.parameters = self._variables(node.child_by_field_name("parameters"))
             own.bindings = {parameter: {VARIABLE} for parameter in own.parameters}
-            decorators = [self._head(part) for part in _parts(parent) if part.type == "decorator"]
-            reason = self._judge_body(node)
+            above = _parts(parent)[:-1] if parent.type == "decorated_definition" else []
+            decorators = [self._head(decorator) for decorator in above]
+            # A syntax error can part a method from its class.
+            is_adrift = (
+                around is self.module and node.start_point.column and self._parse.root.has_error
+            )
+            reason = Reason.BROKEN if is_adrift else self._judge_body(node)
             self.functions.append(Definition(place, own, around, decorators, reason))
         return own
 
@@ -146,14 +151,11 @@ class Outline:
             self.docstrings_read.add((VARIABLE, scope))
         elif name in READS_DOCSTRING and arguments:
             self.docstrings_read.add((self._dotted(arguments[0]), scope))
-        values = [
-            argument.child_by_field_name("value")
-            if argument.type == "keyword_argument"
-            else argument
-            for argument in arguments
-            if self._dotted(argument.child_by_field_name("name")) not in CALLBACK_KEYWORDS
-        ]
-        self._use(values, scope, callee)
+        for argument in arguments:
+            if argument.type != "keyword_argument":
+                self._use([argument], scope, callee)
+            elif self._dotted(argument.child_by_field_name("name")) not in CALLBACK_KEYWORDS:
+                self._use([argument.child_by_field_name("value")], scope, callee)
 
     def _note_import(self, node: Node, scope: Scope) -> None:
         origin = node.child_by_field_name("module_name")
@@ -193,7 +195,7 @@ class Outline:
     def _head(self, node: Node) -> str:
         """The name in `@name`, `@name(...)` or a base's `name[...]`."""
         is_decorator = node.type == "decorator"
-        head = _parts(node)[0] if is_decorator else node
+        head = next(iter(_parts(node)), node) if is_decorator else node
         if head.type == ("call" if is_decorator else "subscript"):
             head = _parts(head)[0]
         return self._dotted(head)
