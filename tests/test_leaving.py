@@ -143,6 +143,16 @@ def test_names_are_followed_to_other_files(tmp_path, reason, files):
     assert_left_for(reason, write_files(tmp_path, files))
 
 
+def test_a_file_is_judged_with_the_rest_of_its_package(tmp_path):
+    module = f"from shop import Base\n{SUB}def run(): return 1"
+    files = {"__init__.py": BASE, "a.py": module, "cli.py": "from .a import run\nhelp(run)"}
+    assert dict(verdicts(write_files(tmp_path / "shop", files) / "a.py")) == {
+        "plain": None,
+        "load": Reason.OVERRIDE,
+        "run": Reason.READ,
+    }
+
+
 @pytest.mark.parametrize(
     ("file", "marks"),
     [

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from m2ts.documenting.reasons import Reason
@@ -35,6 +36,12 @@ def folder_of(named: Path) -> Path:
     return absolute if absolute.is_dir() else absolute.parent
 
 
+def package_around(named: Path) -> Path | None:
+    """The outermost Python package that a path is only a part of."""
+    packages = list(takewhile(lambda f: (f / "__init__.py").exists(), named.resolve().parents))
+    return packages[-1] if packages else None
+
+
 def reason_in_location(file: Path, named: Path) -> Reason | None:
     """`named` is the path on the command line that led to the file."""
     if not file.exists():  # its name lost bytes in becoming text
@@ -43,12 +50,16 @@ def reason_in_location(file: Path, named: Path) -> Reason | None:
     trees = (folder, repository_of(folder) or folder)
     if not all(real.is_relative_to(tree.resolve()) for tree in trees):
         return Reason.LINKED_OUT
-    if any(map(_is_installed, checkout_folders(real)[:-1])):
+    if is_installed(real):
         return Reason.INSTALLED
     return Reason.HARD_LINKED if real.stat().st_nlink > 1 else None
 
 
-def _is_installed(path: Path) -> bool:
+def is_installed(path: Path) -> bool:
+    return any(map(_was_put_by_installer, checkout_folders(path)[:-1]))
+
+
+def _was_put_by_installer(path: Path) -> bool:
     parent = path.parent
     if _holds_any(parent, ENVIRONMENT_MARKS):
         return path.name in ENVIRONMENT_PARTS or not _holds_any(parent, PROJECT_MARKS)

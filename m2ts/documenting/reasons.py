@@ -13,7 +13,7 @@ class Reason(StrEnum):
     GENERATED = "in generated code"
     BROKEN = "in or beside code that does not parse"
     OVERRIDE = "overriding a method, whose documentation a new one would hide"
-    MAY_OVERRIDE = "perhaps overriding a method of a class outside these paths"
+    MAY_OVERRIDE = "perhaps overriding a method of a class that was not read"
     SPECIAL = "with a special name such as `__init__`, which Python documents"
     OVERLOAD = "declaring an overload"
     ACCESSOR = "setting or deleting a property"

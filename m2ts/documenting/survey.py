@@ -7,7 +7,7 @@ from typing import NamedTuple
 from m2ts.corpus.extract import rows_of
 from m2ts.corpus.rows import UNDOCUMENTED, Entry, Row, SourceFile
 from m2ts.documenting import java_outline, java_rules, python_outline, python_rules
-from m2ts.documenting.locations import reason_in_location
+from m2ts.documenting.locations import is_installed, package_around, reason_in_location
 from m2ts.documenting.reasons import Place, Reason, Verdicts
 from m2ts.errors import M2TSError
 from m2ts.syntax.generated import is_generated
@@ -25,12 +25,10 @@ class Review(NamedTuple):
 
 def survey(paths: Sequence[str], read: Reader) -> Iterator[Review]:
     """Files are read twice: to learn what each does with the others' functions, then one by one."""
-    reasons = _reasons_in_code(
-        file for file, reason in _files(paths, read) if reason is not Reason.INSTALLED
-    )
+    reasons = _reasons_in_code(_program(paths, read))
     for file, reason in _files(paths, read):
         reason = reason or (Reason.GENERATED if is_generated(file.content) else None)
-        review, by_place = Review(file, {}, []), reasons.get(file.path, {})
+        review, by_place = Review(file, {}, []), reasons.get(Path(file.path).resolve(), {})
         for number, row in enumerate(rows_of(file)):
             if row.no_summary != UNDOCUMENTED:
                 continue
@@ -58,18 +56,27 @@ def _files(paths: Sequence[str], read: Reader) -> Iterator[tuple[SourceFile, Rea
                 yield file, reason
 
 
+def _program(paths: Sequence[str], read: Reader) -> Iterator[SourceFile]:
+    """The user's own files at the paths, and the rest of any Python package that they are in."""
+    yield from (file for file, reason in _files(paths, read) if reason is not Reason.INSTALLED)
+    packages = {package_around(Path(named)) for named in paths}
+    own = sorted(str(package) for package in packages if package and not is_installed(package))
+    yield from (file for file in read(own) if isinstance(file, SourceFile))
+
+
 def _is_on_disk(file: SourceFile, named: str) -> bool:
     """As opposed to in an archive, at an address or on standard input."""
     return Path(named).is_dir() or Path(file.path).is_file()
 
 
-def _reasons_in_code(files: Iterable[SourceFile]) -> dict[str, dict[Place, Reason | None]]:
+def _reasons_in_code(files: Iterable[SourceFile]) -> dict[Path, dict[Place, Reason | None]]:
     java, python = {}, {}
     for file in files:
+        path = Path(file.path).resolve()
         if file.language == "java":
-            java[file.path] = java_outline.Outline(file.content)
-        else:
-            python[file.path] = python_outline.Outline(file.content, Path(file.path).resolve())
+            java[path] = java_outline.Outline(file.content)
+        elif path not in python:
+            python[path] = python_outline.Outline(file.content, path)
     verdicts = [*java_rules.judge([*java.values()]), *python_rules.judge([*python.values()])]
     return dict(zip([*java, *python], map(_by_place, verdicts), strict=True))
 
