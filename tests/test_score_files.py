@@ -112,7 +112,8 @@ REFUSED = {
     "column twice": ("f.csv", "id,text,text\n1,a b,c d\n", "more than one column named text"),
     "rows above the header": ("f.tsv", f"1\t{A}\nid\ttext\n2\t{B}\n", "line 2 looks like the header"),
     "long summary": ("f.txt", "a " * 60_000, "line 1 has a summary of over 100,000"),
-    "long line": ("f.txt", "a b\n" + "a" * 6_000_000, "line 2 has over 5,000,000"),
+    "long line": ("f.tsv", "1\ta b\n2\t" + "a" * 6_000_000, "line 2 has over 5,000,000"),
+    "swelling": ("f.csv.gz", gzip.compress(b'id,text\n1,"' + b"a\n" * 3_000_000), "3,000,000 lines"),
     "deep": ("f.jsonl", '{"text": ' + "[" * 50_000 + "\n", "line 1 is nested too deeply"),
     "UTF-16": ("f.txt", PLAIN.encode("utf-16"), "not UTF-8"),
 }  # fmt: skip

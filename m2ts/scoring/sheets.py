@@ -1,6 +1,5 @@
 """Summaries saved as lines or delimited cells which, unlike a corpus, may have no header."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,10 +15,11 @@ from m2ts.corpus.delimited import (
     named_rows,
 )
 from m2ts.corpus.files import File
-from m2ts.corpus.lines import BadRow, Lines, open_text, short_lines
+from m2ts.corpus.lines import BadRow, open_text
 from m2ts.corpus.records import DELIMITED_SUFFIXES, Record
 from m2ts.errors import M2TSError
 
+MAX_CHARACTERS, MAX_LINES = 200_000_000, 3_000_000  # the whole file is held in memory
 SURELY_QUOTED = re.compile(r'(^|\t)"[^\t]*""[^\t]*"\s*(\t|$)')
 
 T = TypeVar("T")
@@ -48,11 +48,15 @@ def read_sheet(file: File, names: Names) -> list[Record]:
 def _lines(file: File) -> list[str]:
     """A carriage return ends a line only in a file where most lines end so."""
     with open_text(file) as stream:
-        source = Lines(short_lines(stream))
-        text = "".join(line for _, line in sound(source.rows(source), file.path))
-    text = re.sub(r"(?<!\r)\r+\n", "\n", text)
-    ends_lines = text.count("\r") > text.count("\n")
-    return list(io.StringIO(text.replace("\r", "\n" if ends_lines else " ")))
+        text = stream.read(MAX_CHARACTERS + 1)
+    returns, feeds = text.count("\r"), text.count("\n")
+    if len(text) > MAX_CHARACTERS or max(returns, feeds) > MAX_LINES:
+        raise M2TSError(
+            f"{file.path} has over {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines"
+        )
+    text = re.sub(r"(?<!\r)\r+\n", "\n", text) if returns else text
+    text = text.replace("\r", "\n" if text.count("\r") > feeds else " ")
+    return [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
 
 
 def sound(rows: Iterable[tuple[int, T | BadRow]], path: str) -> Iterator[tuple[int, T]]:

@@ -81,10 +81,10 @@ def _summary(record: Mapping[str, Any], column: str, place: str) -> str:
     value = record[column]
     if isinstance(value, dict) or (isinstance(value, list) and not _is_one_summary(value)):
         raise M2TSError(f"{place}: {column} holds several values; keep one summary for each row")
-    text = unicodedata.normalize("NFC", cell_text(value)).strip()
+    text = cell_text(value).strip()
     if len(text) > MAX_SUMMARY:
         raise M2TSError(f"{place} has a summary of over {MAX_SUMMARY:,} characters")
-    return text
+    return unicodedata.normalize("NFC", text)
 
 
 def _is_one_summary(parts: list[Any]) -> bool:
