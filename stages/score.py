@@ -9,7 +9,7 @@ from m2ts.pipeline.stage import check_params_are_planned, planned
 from m2ts.scoring.metrics import METRICS, measure, scores, signatures
 from m2ts.scoring.provenance import Provenance
 from m2ts.scoring.results import FLOORS, collect_results
-from m2ts.scoring.table import Table
+from m2ts.scoring.table import Table, signature_notes
 from m2ts.store import write_json, write_table
 
 EXAMPLES = 5
@@ -28,14 +28,14 @@ def main(build: Path, metrics: Path) -> None:
         model, *floors = map(scores, measure(systems, results["reference"].to_pylist()))
     check_params_are_planned()
     write_table(build / "results.parquet", provenance.stamped_on(results))
-    signed = signatures(model)
-    beside = {"floors": dict(zip(FLOORS, floors, strict=True)), "signatures": signed}
+    beside = {"floors": dict(zip(FLOORS, floors, strict=True)), "signatures": signatures(model)}
     write_json(metrics / "scores.json", model | beside)
     for name in ("loss.tsv", "training.json"):
         shutil.copyfile(build / name, metrics / name)
 
     rows = [[key, *(METRICS[key].format(s[key]) for s in (model, *floors))] for key in model]
-    header, notes = ["", "Model", *FLOORS.values()], {"Corpus": provenance.corpus} | signed
+    header = ["", "Model", *FLOORS.values()]
+    notes = {"Corpus": provenance.corpus} | signature_notes(model)
     Table("scores", f"{len(results):,} test rows", header, rows, notes=notes).show()
     for row in results.take(list(range(0, len(results), -(-len(results) // EXAMPLES)))).to_pylist():
         print(f"\n{row['name']}\n  model:     {row['prediction']}\n  reference: {row['reference']}")

@@ -9,7 +9,7 @@ from m2ts.experiments.tables import format_difference, format_estimate, format_p
 from m2ts.scoring.alignment import line_up
 from m2ts.scoring.bootstrap import FEWEST_GROUPS, Estimate, difference, estimate
 from m2ts.scoring.held_out import HeldOut
-from m2ts.scoring.metrics import measure
+from m2ts.scoring.metrics import measure, signatures
 from m2ts.scoring.results import FLOORS
 from m2ts.scoring.table import Table
 from m2ts.scoring.texts import Texts, read_texts
@@ -42,7 +42,8 @@ def run(first: str, second: str, references: Path | None, *, meteor: bool, as_js
             "resampled": held_out.unit,
             "groups": held_out.group_count,
         }
-        print(json.dumps({key: _figures(a[key], b[key], notes[key]) for key in a} | facts))
+        figures = {key: _figures(a[key], b[key], text) for key, text in signatures(a).items()}
+        print(json.dumps(figures | facts))
         if held_out.group_count < FEWEST_GROUPS:
             say(f"resampled {notes['Resampled']}")
         return

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from m2ts.experiments.runs import Run, corpus_note
 from m2ts.experiments.suite import Suite
 from m2ts.scoring.bootstrap import Difference, Estimate, difference, estimate
-from m2ts.scoring.metrics import METRICS, measure, signatures
+from m2ts.scoring.metrics import METRICS, measure
 from m2ts.scoring.results import FLOORS
-from m2ts.scoring.table import Table
+from m2ts.scoring.table import Table, signature_notes
 
 PAPER_METRICS = ("bleu", "meteor", "rouge_l", "cider")
 
@@ -72,7 +72,9 @@ def _measured(suite: Suite, name: str, rows: Rows, with_meteor: bool) -> list[Ta
     subject = f"{suite.title} on {anchor.provenance.corpus_name}"
     corpus = corpus_note(runs[0] for runs in rows.values())
     title = f"{subject}: measured on {len(held_out.ids):,} test rows"
-    tables = [Table(name, title, ["", "Seeds", *titles], scores, notes=corpus | signatures(keys))]
+    tables = [
+        Table(name, title, ["", "Seeds", *titles], scores, notes=corpus | signature_notes(keys))
+    ]
     if suite.baseline in rows and len(rows) > 1:
         gaps = [
             [row, *(_gap(key, by_row[suite.baseline][key], values[key]) for key in keys)]

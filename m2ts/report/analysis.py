@@ -9,8 +9,8 @@ import pandas as pd
 from m2ts.experiments.runs import Run, corpus_note
 from m2ts.features.trees import parse_tree
 from m2ts.params import ParseParams
-from m2ts.scoring.metrics import METRICS, measure, signatures
-from m2ts.scoring.table import Table
+from m2ts.scoring.metrics import METRICS, measure
+from m2ts.scoring.table import Table, signature_notes
 from m2ts.syntax.subtokens import subtokens
 
 MOST_EXAMPLES = 2000
@@ -42,7 +42,11 @@ def band_tables(run: Run, systems: Systems, corpus: Notes) -> Iterator[Table]:
             ]
             title = f"{METRICS[key].title} by {meaning}"
             yield Table(
-                f"{key}-by-{name}", title, ["", *header], rows, notes=corpus | signatures([key])
+                f"{key}-by-{name}",
+                title,
+                ["", *header],
+                rows,
+                notes=corpus | signature_notes([key]),
             )
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from m2ts.scoring.alignment import by_id, by_line, scored_rows
 from m2ts.scoring.bootstrap import FEWEST_GROUPS
-from m2ts.scoring.metrics import signatures
+from m2ts.scoring.table import signature_notes
 from m2ts.scoring.texts import Texts, tokenized
 
 
@@ -47,4 +47,4 @@ class HeldOut:
         resampled = f"{count:,} test {self.unit}{'s' * (count > 1)}"
         if count < FEWEST_GROUPS:
             resampled += f", too few: with under {FEWEST_GROUPS}, the intervals are too narrow"
-        return {"Resampled": resampled} | signatures(keys)
+        return {"Resampled": resampled} | signature_notes(keys)

@@ -1,9 +1,10 @@
 """A table of results, with the notes that it cannot be quoted without."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from m2ts.console import print_table
+from m2ts.scoring.metrics import signatures
 
 
 class Table(NamedTuple):
@@ -22,3 +23,7 @@ class Table(NamedTuple):
     @property
     def footer(self) -> list[str]:
         return [f"{label}: {text}" for label, text in self.notes.items()]
+
+
+def signature_notes(keys: Iterable[str]) -> dict[str, str]:
+    return {f"Signature of {key}": signature for key, signature in signatures(keys).items()}
