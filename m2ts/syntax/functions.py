@@ -133,11 +133,14 @@ def _without(cuts: list[Cut], source: bytes, start: int, end: int) -> bytes:
         if cut.start >= start:  # a comment may lie inside a docstring's parentheses
             pieces += [source[start : cut.start], cut.stand_in or CUT]
             start = cut.end
-    code = NEWLINE.sub(b"\n", b"".join([*pieces, source[start:end]]))
-    if not cuts:
-        return code
-    code = CUT_LINE.sub(b"", CONTINUED_INTO_CUT.sub(CUT, code))
-    return CUT_END.sub(b"", code).replace(CUT, b" ")
+    code = b"".join([*pieces, source[start:end]])
+    if b"\r" in code:
+        code = NEWLINE.sub(b"\n", code)
+    if CUT in code:
+        code = CUT_LINE.sub(b"", CONTINUED_INTO_CUT.sub(CUT, code))
+    if CUT in code:
+        code = CUT_END.sub(b"", code).replace(CUT, b" ")
+    return code
 
 
 def _dedent(code: bytes, indent: int) -> str:
