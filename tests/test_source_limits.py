@@ -68,11 +68,17 @@ def test_each_of_many_broken_annotated_methods_is_reported_on_its_own_line():
 
 
 @pytest.mark.parametrize(
-    "body", ["Box" + ".Lid" * 50_000, "List<" * 50_000], ids=["names", "type arguments"]
+    "body",
+    ["Box" + ".Lid" * 50_000, "List<" * 50_000, "a & f(" * 50_000],
+    ids=["names", "type arguments", "calls"],
 )
 def test_a_long_broken_chain_is_refused_alone(body):
     source = f"class A {{\n  void long_() {{\n    x = {body}\n  }}\n  void short_() {{ }}\n}}"
     assert outcomes(source, JAVA) == [("long_", "too deep"), ("short_", None)]
+
+
+def test_brackets_in_a_literal_are_not_open():
+    assert outcomes(f'String frowns() {{ return "{":( <a" * 2000}"; }}', JAVA) == [("frowns", None)]
 
 
 def test_a_parse_that_stalls_is_refused_alone(monkeypatch):

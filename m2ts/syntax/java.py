@@ -7,13 +7,19 @@ from tree_sitter import Node
 
 from m2ts.syntax.grammar import Cut, Grammar, Parse
 from m2ts.syntax.java_docs import doc_comment
-from m2ts.syntax.java_forms import with_known_forms
+from m2ts.syntax.java_forms import masked, with_known_forms
 from m2ts.syntax.limits import BeyondLimit
 
 UNICODE_ESCAPE = re.compile(r"(?<!\\)\\u+([0-9a-fA-F]{4})")
-# Each `<` may compare or begin type arguments. An error after many takes quadratic memory.
-UNDECIDED_ANGLES = re.compile(rb"<(?:[\w\s.,?\[\]]++<)++")
-MAX_UNDECIDED_ANGLES = 1000
+# A `<` may compare or begin type arguments, and a `(` may begin a cast, a lambda or a group.
+# Recovering from an error takes memory that is quadratic in those left open.
+OPEN_ANGLES = re.compile(rb"<(?:[\w\s.,?\[\]]++<)++")
+MAX_OPEN = 500
+
+
+def _leaves_too_much_open(source: bytes) -> bool:
+    angles = (run.count(b"<") for run in OPEN_ANGLES.findall(source))
+    return max([source.count(b"(") - source.count(b")"), *angles]) > MAX_OPEN
 
 
 def _unqualified(name: re.Match[bytes]) -> bytes:
@@ -60,8 +66,8 @@ class Java(Grammar):
     )
 
     def made_safe(self, source: bytes) -> bytes:
-        if any(run.count(b"<") > MAX_UNDECIDED_ANGLES for run in UNDECIDED_ANGLES.findall(source)):
-            raise BeyondLimit(f"too deep: it opens more than {MAX_UNDECIDED_ANGLES} `<` in a row")
+        if _leaves_too_much_open(source) and _leaves_too_much_open(masked(source)):
+            raise BeyondLimit(f"too deep: it leaves more than {MAX_OPEN} brackets open")
         return source
 
     def unescape(self, text: str) -> str:

@@ -24,8 +24,12 @@ MODIFIER = re.compile(rb"\bfinal\b|" + ANNOTATION)
 NAME = re.compile(rb"[\w$.\x80-\xff]++(?P<arguments>\s*+\()?")
 
 
-def _masked(token: re.Match[bytes]) -> bytes:
-    """A comment or literal with nothing in it that looks like code."""
+def masked(source: bytes) -> bytes:
+    """The source with nothing in its comments and literals that looks like code."""
+    return COMMENT_OR_LITERAL.sub(_masked_token, source)
+
+
+def _masked_token(token: re.Match[bytes]) -> bytes:
     assert token.lastindex is not None
     start, end = (offset - token.start() for offset in token.span(token.lastindex))
     return token[0][:start] + b"#" * (end - start) + token[0][end:]
@@ -105,7 +109,7 @@ FORMS: dict[str, tuple[bytes, Callable[[re.Match[bytes]], bytes]]] = {
 
 
 def with_known_forms(source: bytes) -> bytes:
-    respelt = COMMENT_OR_LITERAL.sub(_masked, source)
+    respelt = masked(source)
     for pattern, replacement in FORMS.values():
         respelt = re.sub(pattern, replacement, respelt)
     return respelt
