@@ -153,6 +153,9 @@ def _error(parse: Parse, node: Node, text: SourceText, origin: int = 0) -> str:
         return parse.refusal
     if text.has_lost_punctuation:
         return "lost punctuation: code with no parentheses cannot be parsed"
+    twin = parse.plainest and parse.plainest.descendant_for_byte_range(*node.byte_range)
+    if twin and twin.has_error:
+        node = twin
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     return f"syntax error: line {text.line(node.start_byte + origin - parse.shift)}"

@@ -2,10 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import accumulate
 from typing import ClassVar, NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
@@ -34,6 +33,7 @@ class Parse:
     shift: int  # how many bytes of wrapping precede the caller's text
     seen: bytes  # the source as it was respelt for the parser
     refusal: str | None = None  # why it was not parsed; the root is then a bare error
+    plainest: Node | None = None  # for broken code: a root in which only the true errors remain
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -88,25 +88,27 @@ class Grammar(ABC):
 
     def parse(self, source: bytes, *, wrapped: bool) -> Parse:
         before, after = self.wrapper if wrapped else (b"", b"")
-        whole = before + source + after
-        try:
-            for spelling in self._spellings(source):
-                seen = before + self.made_safe(spelling) + after
-                root = parse_within_limits(self._parser, seen)
-                if not root.has_error:
-                    break
-        except BeyondLimit as limit:
-            return Parse(self._parser.parse(b")").root_node, whole, len(before), whole, str(limit))
-        return Parse(root, whole, len(before), seen)
+        whole, shift = before + source + after, len(before)
 
-    def _spellings(self, source: bytes) -> Iterator[bytes]:
-        """The text as it is, and then in ever plainer forms."""
-        readable = LONE_CR.sub(b"\n", source) if b"\r" in source else source
-        yield readable
-        tried = readable
-        for plainer in accumulate(self.last_resorts, _applied, initial=readable):
-            if (spelling := self._respell(plainer)) != tried:
-                yield (tried := spelling)
+        def attempt(spelling: bytes) -> Parse:
+            seen = before + self.made_safe(spelling) + after
+            return Parse(parse_within_limits(self._parser, seen), whole, shift, seen)
+
+        try:
+            return self._best(LONE_CR.sub(b"\n", source) if b"\r" in source else source, attempt)
+        except BeyondLimit as limit:
+            return Parse(self._parser.parse(b")").root_node, whole, shift, whole, str(limit))
+
+    def _best(self, source: bytes, attempt: Callable[[bytes], Parse]) -> Parse:
+        """The text as it is, respelt, or in a last resort that leaves no error."""
+        parse = attempt(source)
+        if parse.root.has_error and (plain := self._respell(source)) != source:
+            parse = attempt(plain)
+        plainest = parse
+        for last_resort in self.last_resorts:
+            if plainest.root.has_error and (plainer := last_resort(source)) != source:
+                source, plainest = plainer, attempt(self._respell(plainer))
+        return replace(parse, plainest=plainest.root) if plainest.root.has_error else plainest
 
     def _respell(self, source: bytes) -> bytes:
         for pattern, replacement in self.respellings:
@@ -122,10 +124,6 @@ class Grammar(ABC):
         found = QueryCursor(self._query).captures(parse.root)
         functions = sorted(found.get("function", ()), key=lambda node: node.start_byte)
         return functions, sorted(self.cuts(found.get("hidden", []), parse))
-
-
-def _applied(source: bytes, rewrite: Callable[[bytes], bytes]) -> bytes:
-    return rewrite(source)
 
 
 def _same_size(plain: str, odd: re.Match[str]) -> str:
