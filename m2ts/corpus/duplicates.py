@@ -25,7 +25,7 @@ from m2ts.syntax.subtokens import CODE_TOKEN
 # A pair shares a band with probability 99.9% at similarity 0.7, and 96% at 0.6.
 BANDS, BAND_WIDTH = 24, 4
 # One match settles a row, so a crowded bucket is only sampled. That keeps the time linear.
-TRIED_PER_BUCKET = 4
+TRIED_PER_BUCKET = 16
 PAIRS_AT_ONCE = 20_000
 
 JAVA_WORDS = (
@@ -66,10 +66,16 @@ class Hashes:
         self, rows: np.ndarray, others: "Fingerprints", other_rows: np.ndarray, similarity: float
     ) -> np.ndarray:
         """Which of these rows are at least this similar to their counterparts in `others`."""
+        # Missing a copy is worse than losing a row.
+        return self._estimate(rows, others, other_rows) >= similarity - 2 * self._error(similarity)
+
+    def _estimate(self, rows: np.ndarray, others: "Hashes", other_rows: np.ndarray) -> np.ndarray:
         width = self.minhashes.shape[1]
-        estimate = (self.minhashes[rows] == others.minhashes[other_rows, :width]).mean(1)
-        # Missing a copy is worse than losing a row, so two standard errors are allowed.
-        return estimate >= similarity - 2 * sqrt(similarity * (1 - similarity) / width)
+        return (self.minhashes[rows] == others.minhashes[other_rows, :width]).mean(1)
+
+    def _error(self, similarity: float) -> float:
+        """The standard error of an estimate."""
+        return sqrt(similarity * (1 - similarity) / self.minhashes.shape[1])
 
 
 @dataclass(frozen=True)
@@ -109,8 +115,11 @@ class Fingerprints(Hashes):
     def resemble(
         self, rows: np.ndarray, others: "Fingerprints", other_rows: np.ndarray, similarity: float
     ) -> np.ndarray:
-        pair = self.sets[self.set_of[rows]], others.sets[others.set_of[other_rows]]
-        return jaccard(*pair) >= similarity
+        # The estimate is far quicker, and rules out most pairs.
+        found = self._estimate(rows, others, other_rows) >= similarity - 3 * self._error(similarity)
+        pair = self.sets[self.set_of[rows[found]]], others.sets[others.set_of[other_rows[found]]]
+        found[found] = jaccard(*pair) >= similarity
+        return found
 
 
 def find_copies(suspects: Fingerprints, originals: Hashes, similarity: float) -> np.ndarray:
