@@ -48,6 +48,7 @@ PYTHON_BODIES = [
     "return (a if  # SECRET\nb else  # it's SECRET\n\n# SECRET\nc)",
     "return ['#(', '''\n)''' +\nb]",
     "return {a:\nlambda:\nb}",
+    "async \\\nwith (a as\nb): pass",
     "def inner(a=\n1): pass",
     "@cache\n# SECRET\n        def inner(): pass",
     "return *(a or b), *[c], *'de'",
@@ -116,3 +117,11 @@ def test_a_line_may_break_anywhere_within_brackets(data):
 def test_an_error_is_placed_past_the_newer_syntax():
     [function] = find_functions(b"A() {\n  check();\n  super();\n  int = ;\n}", JAVA)
     assert function.error == "syntax error: line 4"
+
+
+@pytest.mark.parametrize(
+    ("grammar", "code"),
+    [(PYTHON, "def f():\n    g('torn\nstring')"), (JAVA, 'void f() { g("\\u12 short"); }')],
+)
+def test_no_respelling_mends_a_broken_literal(grammar, code):
+    assert only_function(code, grammar).error.startswith("syntax error")

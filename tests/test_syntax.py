@@ -45,6 +45,7 @@ def tree(code, language="java", parser="tree-sitter", max_nodes=100):
         ("python", "def f():\n    return (a.\nb)\n", "f"),
         ("java", "int\u00a0pasted() { return\u00a01; }", "pasted"),
         ("python", "def f():\n    a() \\\n    # one\n    b() \\\n    # two\n", "f"),
+        ("python", "def f():\n    'Doc.' \\\n; a()\n", "f"),
         ("python", "", ""),
     ],
 )  # fmt: skip

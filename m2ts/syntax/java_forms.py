@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 
 BACKSLASH = rb"(?:\\u++005[cC]|\\)"
-ESCAPE = rb"%b(?:%b|[\s\S])" % (BACKSLASH, BACKSLASH)
+ESCAPE = rb"%b(?:%b|[^u])|\\u++[0-9a-fA-F]{4}" % (BACKSLASH, BACKSLASH)
 COMMENT_OR_LITERAL = re.compile(
     rb"//(.*+)|/\*((?:[^*]|\*(?!/))*+)(?:\*/)?"
-    rb'|"""((?:%b|(?!""")[\s\S])*+)(?:""")?'
+    rb'|"""((?:%b|(?!""")[^\\])*+)(?:""")?'
     % ESCAPE
-    + rb"""|"((?:%b|[^"\n])*+)"?|'((?:%b|[^'\n])*+)'?""" % (ESCAPE, ESCAPE)
+    + rb"""|"((?:%b|[^"\\\n])*+)"?|'((?:%b|[^'\\\n])*+)'?""" % (ESCAPE, ESCAPE)
 )
 MASKED_COMMENT = rb"//#*+|/\*#*+\*/"
 

@@ -53,13 +53,12 @@ def _stand_in(hidden: Node) -> bytes:
     if hidden.type == "comment":
         return b""
     following = hidden.next_sibling
-    if following is not None and following.type == ";":
-        return b"pass"
     while following is not None and following.is_extra:
         following = following.next_sibling
-    if following is not None or (block := hidden.parent) is None:
-        return b""
-    return b"pass" if all(map(_string_of, statements(block))) else b""
+    if following is not None:
+        return b"pass" if following.type == ";" else b""
+    block = hidden.parent
+    return b"pass" if block and all(map(_string_of, statements(block))) else b""
 
 
 class Python(Grammar):
@@ -82,7 +81,7 @@ class Python(Grammar):
         # Type parameters have had defaults since 3.13.
         (TYPE_PARAMETERS, lambda parameters: re.sub(rb"=\s?\*|=", _comma, parameters[0])),
         # `async` and `await` were plain names until 3.7.
-        (rb"\b(?:async\b(?!\s+(?:def|for|with)\b)|await\b(?=\s*[=,.:)]))", b"name_"),
+        (rb"\b(?:async\b(?![\s\\]+(?:def|for|with)\b)|await\b(?=\s*[=,.:)]))", b"name_"),
         # Within brackets, a line that follows an operator may be indented less than its block.
         (
             rb"(?m)^([^#'\"\n]*(?:[a-zA-Z_)\]]\.| [-+/%|&]| and| or| ==))(\r?\n)",

@@ -23,7 +23,7 @@ FIELD = rb"""\{(?:"[^"\n]*+"|'[^'\n]*+'|\{[^{}\n]*+\}|[^{}\n]){0,200}+\}"""
 def _string(quote: bytes, field: bytes) -> bytes:
     """A pattern for a literal, which ends with its line or the file if it is never closed."""
     character = rb"[^\n]" if len(quote) == 1 else rb"[\s\S]"
-    return rb"%b(?:%b\\\r\n|\\[^{]|(?!%b)%b)*+(?:%b)?" % (quote, field, quote, character, quote)
+    return rb"%b(?:%b\\\r\n|\\[^{]|(?!%b)%b)*+(?:%b|\n)?" % (quote, field, quote, character, quote)
 
 
 QUOTES = (b'"""', b"'''", b'"', b"'")
