@@ -19,7 +19,8 @@ SECTION = re.compile(
 )
 
 ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-CALL = rf"`*+(?:[\w, ]{{1,40}} = )?[A-Za-z_][\w.]*+(?: (?={ARGUMENTS} *+-+>))?{ARGUMENTS}"
+BEFORE_NAME = r"(?:(?i:(?:call )?signature|usage):++\s*+)?`*+(?:[\w, ]{1,40} = |def (?!.*\):))?"
+CALL = rf"{BEFORE_NAME}[A-Za-z_][\w.]*+(?: (?={ARGUMENTS} *+-+>))?{ARGUMENTS}"
 ARROW = r"\s*+(?:--?>|=>|<==>)"
 DASH = r"[ \t]++--?[ \t]++(?=[A-Za-z]++ )"
 PROSE = r"\s*+[A-Z]\w*+ [^\s:]"

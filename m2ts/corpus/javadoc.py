@@ -51,7 +51,7 @@ def javadoc_summary(comment: str) -> str:
         text = re.sub(r"\A\s*/\*+|(?<!\*)\*+/\s*\Z", "", comment)
         text = re.sub(r"(?m)^[ \t]*+(?:\*+|//+)", "", text)
     text = HTML_TITLE.sub("", without_label(HTML_COMMENT.sub("", text)))
-    opening = INLINE_TAG.match(text.lstrip())
+    opening = INLINE_TAG.match(text.lstrip().removeprefix("<p>").lstrip())
     if opening and opening[1] in ("summary", "return"):  # the author has said where it ends
         return _plain_paragraph(opening[0])
     return first_sentence(_plain_paragraph(text))

@@ -10,7 +10,8 @@ SUMMARY_NAMES = (
     r"|synopsis)"
 )
 LABEL = re.compile(
-    rf"\A\s*+(?:[@\\]{SUMMARY_NAMES}\b:?|:?{SUMMARY_NAMES} ?:(?!:)|{SUMMARY_NAMES}[ \t]*+(?=\n))"
+    rf"\A\s*+(?:[@\\]{SUMMARY_NAMES}\b:?"
+    rf"|[:*]*+{SUMMARY_NAMES}\**+(?: ?:(?!:)(?:\*\*(?=\s))?|[ \t]*+(?=\n)))"
 )
 RULE_LINE = re.compile(r"^[ \t]*+[-=*#~_+/^]{3,}+[ \t]*+$", re.MULTILINE)
 UNSPACED_BREAK = re.compile(rf"(?<=[{UNSPACED}])[ \t]*+\n[ \t]*+(?=[{UNSPACED}])")

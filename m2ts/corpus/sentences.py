@@ -21,10 +21,11 @@ LEAD_INS = set(
 )
 # These do, unless what follows is in lower case or a number.
 ABBREVIATIONS = set(
-    """abs aka alt appr apr arb assoc aug avg ca ch chap co coeff coef cond corp corresp dec deg
-    dept dev diff dim eqn eqns eqs equiv esp est etc evtl ex excl ext feb fig figs freq hr hrs inc
-    incl inkl jan ltd max min mins misc msec neg nov nr num oct opt orig pos pp prev prob ref refs
-    rel rev sec secs sect sep sept spec sq std temp tot usw ver vol wrt""".split()
+    """abs aka alt appr apr arb asc assoc aug avail avg ca calc ch chap co coef coeff cond
+    config cont corp corresp dec deg dept desc dev diff dim dist eqn eqns eqs equiv esp est etc
+    evtl ex excl ext feb fig figs freq horiz hr hrs inc incl inkl jan lat lon ltd max min mins
+    misc msec neg nov nr num oct opt orig pct perc pos pp prec prev prob qty ref refs rel rev
+    sec secs sect sep sept spec sq std stdev temp tot univ usw var ver vert vol wrt""".split()
 )
 NUMBERED = {"no", "nos", "p", "v"}  # as in "no. 5" and "no. of rows"
 DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")  # U.S, i.i.d, Ph.D
@@ -52,10 +53,11 @@ def _is_aside(stop: re.Match[str], paragraph: str) -> bool:
 def _goes_on(stop: re.Match[str], paragraph: str) -> bool:
     before, after = paragraph[: stop.start()], paragraph[stop.end() :].lstrip()
     if stop[0][0] not in ".!?":
+        # A Japanese quotation may be followed by a particle.
         return stop[0].endswith(("」", "』", "）")) and bool(re.match("[ぁ-ん]", after))
     is_lower = after[0].islower()
     if stop[0][0] != ".":
-        return is_lower and not before.islower()  # n! and a trailing `?` are not always stops
+        return is_lower and not before.islower()  # as in "Computes n! for small n"
     *earlier, last = before.split(" ")
     word = re.split(r"[^\w.]", last)[-1]
     folded = word.lower()
@@ -64,9 +66,12 @@ def _goes_on(stop: re.Match[str], paragraph: str) -> bool:
     if folded in NUMBERED and re.match(r"\d|of\b", after):
         return True
     if folded in ABBREVIATIONS or DOTTED.fullmatch(word):
-        is_name = word.isupper() and "." in word and not OPENERS.match(after)
-        return is_name or bool(re.match(r"\(?[a-zà-ÿ\d]", after))
-    return _is_initial(word, earlier, after) or (not last and is_lower and not before.islower())
+        if word.istitle() and not OPENERS.match(after):  # "U.S. English", "Max. Speed"
+            return True
+        return bool(re.match(r"\(?[a-zà-ÿ\d]", after))
+    if not last:  # as in "Splits at each . in a name"
+        return is_lower and not before.islower()
+    return _is_initial(word, earlier, after)
 
 
 def _is_initial(word: str, earlier: list[str], after: str) -> bool:

@@ -7,6 +7,8 @@ WORD = re.compile(r"[^\W_]+")
 RULE = r"[-=*#~_+/─━═]"
 RULED = re.compile(rf"{RULE}{{3}}")
 FLANKED = re.compile(rf"^[^\w\n]*?{RULE}{{3}}[^\w\n]*+\w.*{RULE}{{3}}[^\w\n]*+$", re.MULTILINE)
+TAG_OR_STOP = re.compile(r"@\w|[^\W\d][.?。](?!\w)")
+DELIMITER = re.compile(r"\A\s*/\*\*|\*\*?/\s*\Z|^[ \t]*///", re.MULTILINE)
 LONGEST = 1000  # characters
 MOST_WORDS = 8
 
@@ -28,13 +30,15 @@ def is_banner(comment: str) -> bool:
     words = [word[0].lower() for word in islice(WORD.finditer(comment), MOST_WORDS + 1)]
     if len(words) > MOST_WORDS or len(comment) > LONGEST:
         return False
-    is_ruled = RULED.search(re.sub(r"(?m)\A\s*/\*\*|\*\*?/\s*\Z|^[ \t]*///", "", comment))
+    is_ruled = RULED.search(DELIMITER.sub("", comment))
     if not words:
         return bool(is_ruled)
-    if VERB.fullmatch(words[0]) or re.search(r"@\w|[^\W\d][.?。](?!\w)", comment):
-        return False
     if words[-1] in MEMBERS and set(words) <= {*GROUPS, *QUALIFIERS}:
         return True
-    names_a_group = words[0] in MEMBERS or words[-1] in GROUPS
+    if VERB.fullmatch(words[0]) or TAG_OR_STOP.search(comment):
+        return False
+    if is_ruled and (words[0] in MEMBERS or words[-1] in GROUPS):
+        return True
     is_title = len(words) < 5 and not {"a", "an", "the"} & set(words)
-    return bool((is_ruled and names_a_group) or (is_title and FLANKED.search(comment)))
+    is_bare = len(words) == 1 or comment.isupper()
+    return is_title and bool(FLANKED.search(comment) or (is_ruled and is_bare))

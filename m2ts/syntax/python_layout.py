@@ -40,7 +40,7 @@ TOKEN = re.compile(b"|".join(b"(?P<%b>%b)" % named for named in TOKENS.items()))
 
 
 def check_indents(source: bytes) -> None:
-    """Count kinds of indentation, which no reading of broken code can make more blocks of."""
+    """Each open block has its own indentation, so this bounds them even in broken code."""
     if len(set(INDENT.findall(source))) > MAX_INDENTS:
         raise BeyondLimit(f"too deep: it has more than {MAX_INDENTS} levels of indentation")
 
@@ -71,7 +71,7 @@ def _stumbling_blocks(source: bytes) -> Iterator[Span]:
                 breaks.append(token.span())
             case "line_end" if code := FIRST_CHARACTER.match(source, token.end()):
                 is_below_decorator = code[1] == b"@"
-            case "comments" if is_below_decorator:  # and so may these
+            case "comments" if is_below_decorator:  # as may a comment below a decorator
                 yield from _comments_in(token)
             case "formatted" if b":=" in token[0]:  # the `=` of `{a:=^9}` is taken for a walrus
                 first, last = token[0].find(b"{"), token[0].rfind(b"}")
