@@ -160,6 +160,7 @@ def test_what_stands_above_a_docstrings_summary(above):
         ("Cut the spaces off\n------------------\nMore.", "Cut the spaces off"),
         ("Cut spaces\nSee Also\n--------\nstrip", "Cut spaces"),
         ("Cut spaces\nReturns: the rest", "Cut spaces"),
+        ("Cut spaces from this\ninput:\n\n  a b", "Cut spaces from this input:"),
         ("Summary statistics of a column.", "Summary statistics of a column."),
         ("Parameters\n----------\nText to cut.", None),
         ("trim(text) -> str", None),

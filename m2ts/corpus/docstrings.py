@@ -13,7 +13,7 @@ SECTION_NAMES = (
 UNDERLINE = r"[ \t]*+[-=~^*#+]{3,}+[ \t]*+$"
 SECTION = re.compile(
     rf"^[ \t]*+(?::\w+[^:\n]*:(?!`)|@\w+[ :]|\\(?:param|return)\b|>>>|\.\. |```|#{{2,6}} "
-    rf"|(?=[A-Z]){SECTION_NAMES}[ \t]*+$|{SECTION_NAMES}:++[ \t]*+$)"
+    rf"|(?=[A-Z]){SECTION_NAMES}:*+[ \t]*+$)"
     rf"|\n[ \t]*+(?=[A-Z]){SECTION_NAMES}: ",
     re.MULTILINE,
 )

@@ -22,7 +22,7 @@ LEAD_INS = set(
 # These do, unless what follows is in lower case or a number.
 ABBREVIATIONS = set(
     """abs aka alt appr apr arb asc assoc aug avail avg ca calc ch chap co coef coeff cond
-    config cont corp corresp dec deg dept desc dev diff dim dist eqn eqns eqs equiv esp est etc
+    config corp corresp dec deg dept desc dev diff dim dist eqn eqns eqs equiv esp est etc
     evtl ex excl ext feb fig figs freq horiz hr hrs inc incl inkl jan lat lon ltd max min mins
     misc msec neg nov nr num oct opt orig pct perc pos pp prec prev prob qty ref refs rel rev
     sec secs sect sep sept spec sq std stdev temp tot univ usw var ver vert vol wrt""".split()
