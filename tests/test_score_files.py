@@ -113,7 +113,8 @@ REFUSED = {
     "rows above the header": ("f.tsv", f"1\t{A}\nid\ttext\n2\t{B}\n", "line 2 looks like the header"),
     "long summary": ("f.txt", "a " * 60_000, "line 1 has a summary of over 100,000"),
     "long line": ("f.tsv", "1\ta b\n2\t" + "a" * 6_000_000, "line 2 has over 5,000,000"),
-    "swelling": ("f.csv.gz", gzip.compress(b'id,text\n1,"' + b"a\n" * 3_000_000), "3,000,000 lines"),
+    "swelling": ("f.csv.gz", gzip.compress(b'id,text\n1,"' + b"a\n" * 1_100_000), "1,100,000 rows"),
+    "swelling array": ("f.json", "[" + "{}," * 100 + "unread", "has no rows"),
     "deep": ("f.jsonl", '{"text": ' + "[" * 50_000 + "\n", "line 1 is nested too deeply"),
     "UTF-16": ("f.txt", PLAIN.encode("utf-16"), "not UTF-8"),
 }  # fmt: skip
@@ -154,3 +155,10 @@ def test_signatures_name_the_libraries_versions(tmp_path, capsys):
     assert score(tmp_path, ("p.txt", PLAIN), ("r.txt", PLAIN), "--no-meteor") == 0
     signature = json.loads(capsys.readouterr().out)["signatures"]["bleu_nltk"]
     assert signature.endswith(f"|nltk:{version('nltk')}|m2ts:{version('m2ts')}")
+
+
+def test_rows_past_the_limit_are_not_read(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("m2ts.scoring.sheets.MAX_ROWS", 50)
+    rows = jsonl({"text": A}) * 51 + "unread\n"
+    assert score(tmp_path, ("p.jsonl", rows), ("r.txt", PLAIN)) == 1
+    assert "or 50 rows" in error_line(capsys)

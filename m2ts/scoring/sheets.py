@@ -19,7 +19,7 @@ from m2ts.corpus.lines import BadRow, open_text
 from m2ts.corpus.records import DELIMITED_SUFFIXES, Record
 from m2ts.errors import M2TSError
 
-MAX_CHARACTERS, MAX_LINES = 200_000_000, 3_000_000  # the whole file is held in memory
+MAX_CHARACTERS, MAX_ROWS = 200_000_000, 1_100_000  # a spreadsheet has up to 1,048,576 rows
 SURELY_QUOTED = re.compile(r'(^|\t)"[^\t]*""[^\t]*"\s*(\t|$)')
 
 T = TypeVar("T")
@@ -50,13 +50,16 @@ def _lines(file: File) -> list[str]:
     with open_text(file) as stream:
         text = stream.read(MAX_CHARACTERS + 1)
     returns, feeds = text.count("\r"), text.count("\n")
-    if len(text) > MAX_CHARACTERS or max(returns, feeds) > MAX_LINES:
-        raise M2TSError(
-            f"{file.path} has over {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines"
-        )
+    check_size(file.path, len(text), max(returns, feeds))
     text = re.sub(r"(?<!\r)\r+\n", "\n", text) if returns else text
     text = text.replace("\r", "\n" if text.count("\r") > feeds else " ")
     return [f"{line}\n" for line in text.removesuffix("\n").split("\n")]
+
+
+def check_size(path: str, characters: int, rows: int) -> None:
+    """Unlike a corpus, summaries are all held in memory."""
+    if characters > MAX_CHARACTERS or rows > MAX_ROWS:
+        raise M2TSError(f"{path} has over {MAX_CHARACTERS:,} characters or {MAX_ROWS:,} rows")
 
 
 def sound(rows: Iterable[tuple[int, T | BadRow]], path: str) -> Iterator[tuple[int, T]]:

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from m2ts.corpus.columns import ID_COLUMNS, Names, roles_in
+from m2ts.corpus.delimited import TITLE_ROWS
 from m2ts.corpus.files import File
 from m2ts.corpus.records import NAMED_SUFFIXES, cell_text, read_records
 from m2ts.errors import M2TSError
-from m2ts.scoring.sheets import most, read_sheet, sound
+from m2ts.scoring.sheets import check_size, most, read_sheet, sound
 from m2ts.syntax.subtokens import summary_words
 
 MAX_SUMMARY = 100_000  # characters
@@ -44,35 +46,56 @@ def read_texts(path: Path, side: str) -> Texts:
     file = File(path.name, str(path), path.stat().st_size, lambda: path.open("rb"))
     names = {"id": [*ID_COLUMNS, "index", "key"], "text": TEXT_COLUMNS[side]}
     if is_named := file.plain_name.endswith(NAMED_SUFFIXES):
-        records = list(sound(read_records(file, names), file.path))
+        records = sound(read_records(file, names), file.path)
     else:
         headings = names | {"text": [*names["text"], *VAGUE_COLUMNS]}
-        records = list(sound(read_sheet(file, headings), file.path))
-    if not any(record for _, record in records):
-        raise M2TSError(f"{path} has no rows")
+        records = sound(read_sheet(file, headings), file.path)
+    top = list(islice(records, TITLE_ROWS))
+    key, column = _columns(top, names, path)
 
-    key, column = _columns(records, names, path)
-    texts = [_summary(record, column, f"{path}: line {line}") for line, record in records]
+    ids, texts, characters = [], [], 0
+    for line, record in chain(top, records):
+        place = f"{path}: line {line}"
+        texts.append(_summary(record, column, place))
+        if key is not None:
+            ids.append(_id(record, key, place))
+        characters += len(texts[-1]) + (len(ids[-1]) if ids else 0)
+        check_size(file.path, characters, len(texts))
     _check_are_summaries(texts, path)
-    if key is not None:
-        return Texts(str(path), texts, _ids(records, key, path))
+    if ids:
+        return Texts(str(path), texts, ids)
+    count = len(texts)
     while not is_named and texts and not texts[-1]:
         texts.pop()
-    return Texts(str(path), texts, blank_lines=len(records) - len(texts))
+    return Texts(str(path), texts, blank_lines=count - len(texts))
 
 
-def _columns(records: Records, names: Names, path: Path) -> tuple[str | None, str]:
+def _columns(top: Records, names: Names, path: Path) -> tuple[str | None, str]:
     """That of the ids, if any, and that of the summaries."""
-    first, *rest = header = list(dict.fromkeys(name for _, record in records for name in record))
+    header = list(dict.fromkeys(name for _, record in top for name in record))
+    if not header:
+        raise M2TSError(f"{path} has no rows")
     roles = roles_in(header, names)
-    key = roles.get("id")
-    if key is None and rest and first != roles.get("text") and _tell_apart(_cells(records, first)):
+    key, (first, *rest) = roles.get("id"), header
+    if key is None and rest and first != roles.get("text") and _tells_apart(top, first):
         key = first
     others = [column for column in header if column and column != key]
     if "text" not in roles and len(others) != 1:
         among = ", ".join(header)[:200]
         raise M2TSError(f"{path} has no {names['text'][0]} column among {among}")
     return key, roles.get("text") or others[0]
+
+
+def _tells_apart(records: Records, column: str) -> bool:
+    """Whether a column holds ids, under whatever heading."""
+    cells = [cell_text(record.get(column)) for _, record in records]
+    return len(set(cells)) == len(cells) and all(len(cell.split()) == 1 for cell in cells)
+
+
+def _id(record: Mapping[str, Any], column: str, place: str) -> str:
+    if key := cell_text(record.get(column)).strip():
+        return key
+    raise M2TSError(f"{place} has no id")
 
 
 def _summary(record: Mapping[str, Any], column: str, place: str) -> str:
@@ -92,22 +115,6 @@ def _is_one_summary(parts: list[Any]) -> bool:
     if any(isinstance(part, list | dict) for part in parts):
         return False
     return len(parts) == 1 or not most(" " in str(part).strip() for part in parts)
-
-
-def _cells(records: Records, column: str) -> list[str]:
-    return [cell_text(record.get(column)).strip() for _, record in records]
-
-
-def _ids(records: Records, column: str, path: Path) -> list[str]:
-    ids = _cells(records, column)
-    if "" in ids:
-        raise M2TSError(f"{path}: line {records[ids.index('')][0]} has no id")
-    return ids
-
-
-def _tell_apart(cells: list[str]) -> bool:
-    """Whether a first column holds ids, under whatever heading."""
-    return len(set(cells)) == len(cells) and all(len(cell.split()) == 1 for cell in cells)
 
 
 def _check_are_summaries(texts: list[str], path: Path) -> None:
