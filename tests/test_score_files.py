@@ -78,6 +78,7 @@ def test_a_row_that_resembles_a_header_or_a_quoted_cell_is_a_row(tmp_path, capsy
     ("predictions", "references"),
     [
         (("p.txt", PLAIN), ("r.txt", f"{A}\n\n{C}\n")),
+        (("p.tsv", KEYED), ("r.txt", f"1\t{A}\n2\n3\t{C}\n4\n5\n")),
         (("p.tsv", KEYED), ("r.tsv", f"1\t{A}\n2\t\n3\t{C}\n")),
         (("p.tsv", f"3\t{C}\n1\t{A}\n"), ("r.tsv", f"1\t{A}\n2\t\n3\t{C}\n")),
     ],
@@ -102,6 +103,7 @@ REFUSED = {
     "two summaries": ("f.tsv", KEYED.replace("\n", f"\t{A}\n"), "line 1 has more cells"),
     "tab in a summary": ("f.tsv", KEYED.replace("guest .", "guest\t."), "line 2 has more cells"),
     "comma in a summary": ("f.csv", f"id,text\n1,{A}\n2,b c\n3,{C}\n", "line 2 is badly quoted"),
+    "comma in the one column": ("f.csv", f"text\n{A}\nb c\n{C}\n", "line 2 is badly quoted"),
     "candidates": ("f.jsonl", jsonl(*[{"text": [A, B]}] * 3), "line 1: text holds several values"),
     "printed lists": ("f.txt", f"{A.split()}\n" * 3, "lists or objects"),
     "JSON as txt": ("f.txt", jsonl(*[{"text": "a b"}] * 3), "lists or objects"),

@@ -38,8 +38,8 @@ def read_sheet(file: File, names: Names) -> list[Record]:
         return _unnamed(rows, file.path)
     line, headings = header
     below = [(number, cells) for number, cells in rows if number > line]
-    if len(headings) == 1:  # an empty row is then an empty summary
-        return _unnamed(below, file.path)
+    if len(headings) == 1 and all(len(cells) <= 1 for _, cells in below):
+        return _unnamed(below, file.path)  # where an empty row is an empty summary
     if twice := [name for name in roles_in(headings, names).values() if headings.count(name) > 1]:
         raise M2TSError(f"{file.path} has more than one column named {twice[0]}")
     return list(named_rows(below, headings))
@@ -79,8 +79,8 @@ def _separator(file: File, lines: list[str], names: Names) -> str | None:
     header = find_header(filled[:TITLE_ROWS], names)
     if len(roles_in(header.names, names)) > 1:
         return header.separator
-    # An editor may have trimmed the tab before an empty summary.
-    if most("\t" in line.lstrip() for line in filled):
+    # A lone word may be an id, whose tab an editor trimmed along with its empty summary.
+    if most("\t" in line.lstrip() for line in filled if len(line.split()) > 1):
         return "\t"
     for separator in SEPARATORS:
         # Elsewhere than in a table, only a digit tells an id from a word before a comma.
@@ -112,12 +112,15 @@ def _header(filled: list[Row], names: Names, path: str) -> Row | None:
                 f"{path}: line {row[0]} looks like the header, but line {wide[0][0]} above it "
                 "looks like a row; remove or reword one"
             )
-    if not wide:
-        return next((row for row in filled[:1] if "text" in roles_in(row[1], names)), None)
-    (_, cells), *others = wide
-    roles = roles_in(cells, names)
+    roles = roles_in(wide[0][1], names) if wide else {}
     if len(roles) > 1:
         return wide[0]
+    for row in filled[:1]:
+        if row not in wide and "text" in roles_in(row[1], names):
+            return row  # of the only column
+    if not wide:
+        return None
+    (_, cells), *others = wide
     if _has_digit(cells[0]) or ("text" not in roles and " " in "".join(cells)):
         return None
     # Names that are not known still stand out above ids with digits in them.
