@@ -15,14 +15,14 @@ from m2ts.decoding.predict import predict
 from m2ts.features.examples import Examples
 from m2ts.features.prepared import Features
 from m2ts.features.vocabulary import Vocabularies
-from m2ts.hardware import pick_device, tune_process
 from m2ts.model.folder import BERT, CONFIG, ModelFolder, Recipe
-from m2ts.model.inference import for_inference
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams, TrainParams
 from m2ts.presets import preset
+from m2ts.runtime.device import pick_device, tune_process
+from m2ts.runtime.inference import for_inference
+from m2ts.runtime.processes import ProcessGroup
 from m2ts.store import write_json, write_table
-from m2ts.team import Team
 from m2ts.training.sampler import epoch_batches
 from m2ts.training.trainer import Trainer
 
@@ -79,7 +79,9 @@ def _training(
     model: M2TS, examples: Examples, values: dict[str, Any], device: torch.device
 ) -> Work:
     params = TrainParams.of(values)
-    trainer = Trainer(model, examples, params, values["subtokens"]["max_summary"], Team(device))
+    trainer = Trainer(
+        model, examples, params, values["subtokens"]["max_summary"], ProcessGroup(device)
+    )
 
     def train(rows: np.ndarray) -> None:
         for step, batch in enumerate(epoch_batches(examples, rows, params.batch_size, 0, 0)):

@@ -22,14 +22,14 @@ from m2ts.features.powers import adjacency_powers
 from m2ts.features.tokens import split_code
 from m2ts.features.trees import parse_trees
 from m2ts.features.vocabulary import Lexicon
-from m2ts.hardware import pick_device
 from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, ModelFolder
-from m2ts.model.inference import for_inference
 from m2ts.parallel import chunked
 from m2ts.params import DecodeParams, Precision, read_yaml
 from m2ts.presets import preset
 from m2ts.ragged import Ragged
 from m2ts.retrieval.hints import HINTS, Retriever, no_hints
+from m2ts.runtime.device import pick_device
+from m2ts.runtime.inference import for_inference
 from m2ts.syntax.languages import GRAMMARS
 
 # Enough to sort into batches of even length; fewer with an adviser, so that results keep coming.

@@ -6,7 +6,7 @@ from tiny_model import VARIANTS, Tiny
 
 from m2ts.decoding.predict import predict
 from m2ts.params import DecodeParams, TrainParams
-from m2ts.team import Team
+from m2ts.runtime.processes import ProcessGroup
 from m2ts.training.trainer import Trainer
 
 pytestmark = [
@@ -26,7 +26,7 @@ def test_a_gpu_decodes_as_a_cpu_does(settings):
 
 def test_training_on_a_gpu_lowers_the_loss(settings):
     tiny, params = Tiny(settings), TrainParams.of(tiny_params({"train.precision": "auto"}))
-    trainer = Trainer(tiny.model.float(), tiny.examples, params, 50, Team(CUDA))
+    trainer = Trainer(tiny.model.float(), tiny.examples, params, 50, ProcessGroup(CUDA))
     before = trainer.validation_loss(ROWS)
     for step in range(30):
         trainer.update(ROWS, step, 0.01)

@@ -69,7 +69,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by,
 
 
 def test_an_epoch_that_writes_one_sentence_for_all_is_not_the_best(project, monkeypatch):
-    def write(_team, _model, examples, rows, _params):
+    def write(_group, _model, examples, rows, _params):
         """First the commonest words, and then a few right summaries."""
         if next(epochs) == 1:
             return [["returns", "the", "a", "the", "."]] * len(rows)

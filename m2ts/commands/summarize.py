@@ -13,8 +13,8 @@ from m2ts.documenting.patch import patch_root, replace_file, unified_diff
 from m2ts.documenting.survey import survey
 from m2ts.documenting.width import line_width
 from m2ts.errors import M2TSError
-from m2ts.hardware import tune_process
 from m2ts.params import Precision
+from m2ts.runtime.device import tune_process
 from m2ts.summarizer import Summarizer, Summary
 
 DEFAULT_MODEL = Path("build/model")

@@ -8,11 +8,11 @@ import numpy as np
 from m2ts.decoding.consensus import consensus
 from m2ts.decoding.search import beam_search, sample
 from m2ts.features.examples import Examples
-from m2ts.hardware import release_memory
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams
 from m2ts.ragged import cut
-from m2ts.team import Team
+from m2ts.runtime.device import release_memory
+from m2ts.runtime.processes import ProcessGroup
 
 SEARCH = "search.json"  # where a model folder keeps the `decode` params that it was scored with
 
@@ -47,7 +47,7 @@ def predict(
 
 
 def predict_together(
-    team: Team,
+    group: ProcessGroup,
     model: M2TS,
     examples: Examples,
     rows: np.ndarray,
@@ -55,9 +55,9 @@ def predict_together(
     advance: Callable[[int], None] = lambda _: None,
 ) -> list[list[str]]:
     """The words of each of `rows`, of which each process predicts its share."""
-    share = rows[team.rank :: team.size]
-    found = predict(model, examples, share, params, lambda done: advance(done * team.size))
-    words = {row: one.words for part in team.gather(found) for row, one in part.items()}
+    share = rows[group.rank :: group.size]
+    found = predict(model, examples, share, params, lambda done: advance(done * group.size))
+    words = {row: one.words for part in group.gather(found) for row, one in part.items()}
     return [words[row] for row in rows]
 
 

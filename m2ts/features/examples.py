@@ -15,8 +15,8 @@ from m2ts.features.pieces import Speller
 from m2ts.features.powers import dense
 from m2ts.features.prompts import Prompter
 from m2ts.features.vocabulary import BOS, EOS, PAD, UNK, Lexicon, Vocabularies
-from m2ts.hardware import to_device
 from m2ts.ragged import Ragged
+from m2ts.runtime.device import to_device
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from m2ts.hardware import to_device
+from m2ts.runtime.device import to_device
 
 MASKED = -1e9  # finite, so that a row with nothing to attend to gives no NaN
 

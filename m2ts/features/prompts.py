@@ -8,8 +8,8 @@ import torch
 
 from m2ts.features.batch import HINT_MARKS, WORD_PIECES, Prompt
 from m2ts.features.packing import Packing
-from m2ts.hardware import to_device
 from m2ts.ragged import Ragged, cut
+from m2ts.runtime.device import to_device
 
 
 class Prompter:

@@ -62,7 +62,7 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
     per_epoch = math.ceil(len(train) / params.batch_size)
     solo = params.solo_epochs * per_epoch if trainer.model.adviser else 0
     steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
-    if solo + steps < per_epoch and trainer.team.writes:
+    if solo + steps < per_epoch and trainer.group.writes:
         share = f"{steps * params.batch_size / len(train):.0%}"
         say(f"train.max_steps lets this run see only {share} of the {len(train):,} training rows")
     # Each phase has a schedule of its own, and the model comes from the last.
@@ -74,7 +74,7 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
                 weights = trainer.optimizer.weights
                 run.best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
                 run.best_step = run.step
-            if trainer.team.writes:
+            if trainer.group.writes:
                 figures = EPOCH_FIGURES.format(**run.curve[-1])
                 say(f"epoch {len(run.curve)}: {figures}, {rate:,.1f} pairs/s")
     return run
@@ -84,18 +84,18 @@ def _train_epoch(
     run: Run, trainer: Trainer, train: np.ndarray, phase: range, checkpoints: Checkpoints
 ) -> float:
     """Finish the epoch that `run` is in, or else the phase. Return the pairs a second."""
-    params, team = trainer.params, trainer.team
+    params, group = trainer.params, trainer.group
     epoch, done = divmod(run.step, math.ceil(len(train) / params.batch_size))
     batches = epoch_batches(trainer.examples, train, params.batch_size, params.seed, epoch)
     batches = batches[done:][: phase.stop - run.step]
     began = time.perf_counter()
     with progress(f"Epoch {epoch + 1}", done + len(batches), done) as advance:
         for rows in batches:
-            if run.step % STEPS_BETWEEN_CHECKS[team.device.type] == 0:
+            if run.step % STEPS_BETWEEN_CHECKS[group.device.type] == 0:
                 _check(run, trainer, checkpoints)
             rate = learning_rate(params, run.step - phase.start, len(phase))
             loss = trainer.update(rows, run.step, rate)
-            run.loss = run.loss.to(team.device) + team.total(loss)
+            run.loss = run.loss.to(group.device) + group.total(loss)
             run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)
             run.pairs += len(rows)
             advance(1)
@@ -103,20 +103,20 @@ def _train_epoch(
 
 
 def _resume(trainer: Trainer, checkpoints: Checkpoints) -> Run:
-    saved, team = checkpoints.load(), trainer.team
+    saved, group = checkpoints.load(), trainer.group
     # Hosts may have been killed at different checkpoints; all take the latest.
-    ahead = np.argmax(team.gather(saved["run"]["step"] if saved else 0))
-    saved = team.gather(saved if team.rank == ahead else None)[ahead]
+    ahead = np.argmax(group.gather(saved["run"]["step"] if saved else 0))
+    saved = group.gather(saved if group.rank == ahead else None)[ahead]
     if saved is None:
         return Run()
     trainer.optimizer.load_state_dict(saved["optimizer"])
-    if team.writes:
+    if group.writes:
         say(f"carrying on from step {saved['run']['step']}")
     return Run(**saved["run"])
 
 
 def _check(run: Run, trainer: Trainer, checkpoints: Checkpoints) -> None:
-    is_due = trainer.team.writes and checkpoints.is_due()
+    is_due = trainer.group.writes and checkpoints.is_due()
     if not run.loss.isfinite() or (is_due and not trainer.optimizer.is_finite()):
         raise _diverged(run)
     if is_due:

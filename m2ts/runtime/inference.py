@@ -1,13 +1,16 @@
 """Readying a model for decoding."""
 
+from typing import TypeVar
+
 import torch
 from torch import Tensor, nn
 
-from m2ts.hardware import dtype_for, has_bfloat16
-from m2ts.model.network import M2TS
 from m2ts.params import Precision
+from m2ts.runtime.device import dtype_for, has_bfloat16
 
 TYPICAL_ROWS = 160
+
+Model = TypeVar("Model", bound=nn.Module)
 
 
 class PrepackedLinear(nn.Module):
@@ -25,7 +28,7 @@ class PrepackedLinear(nn.Module):
         return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
 
 
-def for_inference(model: M2TS, device: torch.device, precision: Precision) -> M2TS:
+def for_inference(model: Model, device: torch.device, precision: Precision) -> Model:
     dtype = dtype_for(precision, device)
     model.to(device, dtype).eval().requires_grad_(False)
     if device.type == "cpu" and dtype == torch.bfloat16 and has_bfloat16(device):

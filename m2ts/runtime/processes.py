@@ -12,14 +12,14 @@ import torch
 from torch import Tensor, distributed
 
 from m2ts.errors import M2TSError
-from m2ts.hardware import pick_device, tune_process
 from m2ts.params import DeviceParams
+from m2ts.runtime.device import pick_device, tune_process
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     device: torch.device
     rank: int = 0
     size: int = 1
@@ -38,8 +38,8 @@ class Team:
 
 
 @contextmanager
-def join_team(params: DeviceParams, module: str) -> Iterator[Team]:
-    """Join the team. If there should be one and there is none yet, run `module` as one and exit."""
+def join_group(params: DeviceParams, module: str) -> Iterator[ProcessGroup]:
+    """Join the group. If there should be one and there is none yet, run `module` as one and exit."""
     device = pick_device()
     if "TORCHELASTIC_RUN_ID" not in os.environ and params.processes * params.hosts > 1:
         if device.type == "cuda" and params.processes > torch.cuda.device_count():
@@ -48,13 +48,13 @@ def join_team(params: DeviceParams, module: str) -> Iterator[Team]:
     tune_process()
     with _memory_errors():
         if "TORCHELASTIC_RUN_ID" not in os.environ:
-            yield Team(device)
+            yield ProcessGroup(device)
             return
         if device.type == "cuda":
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
         is_first = os.environ["LOCAL_RANK"] == "0"
-        yield Team(device, distributed.get_rank(), distributed.get_world_size(), is_first)
+        yield ProcessGroup(device, distributed.get_rank(), distributed.get_world_size(), is_first)
         distributed.destroy_process_group()
 
 
