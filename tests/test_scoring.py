@@ -16,7 +16,7 @@ from m2ts.scoring.bleu import add_one_bleu, bleu_counts
 from m2ts.scoring.bootstrap import difference, estimate
 from m2ts.scoring.metrics import METRICS, measure, scores
 from m2ts.scoring.ngrams import NGrams
-from m2ts.scoring.panel import Panel
+from m2ts.scoring.pairwise import PairwiseScorer
 from m2ts.scoring.rouge import rouge_l
 
 WORDS = "returns return gets the a value values of this big large list .".split()
@@ -153,8 +153,8 @@ SENTENCES = st.lists(
 
 
 @given(SENTENCES, SENTENCES)
-def test_a_panel_scores_each_pair_as_the_metrics_do(predictions, references):
-    panel, pairs = Panel(references), list(itertools.product(predictions, references))
+def test_a_pairwise_scorer_scores_each_pair_as_the_metrics_do(predictions, references):
+    scorer, pairs = PairwiseScorer(references), list(itertools.product(predictions, references))
     bleu = add_one_bleu(bleu_counts(NGrams.of(*zip(*pairs, strict=True))))
-    assert panel.bleu(predictions).ravel() == pytest.approx(bleu)
-    assert panel.rouge_l(predictions).ravel() == pytest.approx([rouge_l(*pair) for pair in pairs])
+    assert scorer.bleu(predictions).ravel() == pytest.approx(bleu)
+    assert scorer.rouge_l(predictions).ravel() == pytest.approx([rouge_l(*pair) for pair in pairs])

@@ -6,7 +6,7 @@ import torch
 from support import tiny_params
 from tiny_model import CPU, VARIANTS, Tiny
 
-from m2ts.decoding.consensus import consensus
+from m2ts.decoding.mbr import mbr_choice
 from m2ts.decoding.search import Hypothesis, beam_search, sample
 from m2ts.features.batch import Summaries
 from m2ts.features.packing import Packing
@@ -104,12 +104,12 @@ def test_samples_vary_and_do_not_depend_on_their_batch():
     assert alone[0].log_p == pytest.approx(uncached_log_p(tiny, 3, with_end(alone[0])), abs=1e-4)
 
 
-def test_samples_part_in_proportion_to_the_odds():
+def test_samples_part_in_proportion_to_the_probabilities():
     tiny = Tiny(VARIANTS["paper"], known=("the", "a", "."))
     [samples] = search(tiny, [0], sample, samples=1000, max_length=1)
-    odds = [math.exp(found.log_p) for found in samples]
+    probabilities = [math.exp(found.log_p) for found in samples]
     assert [found.draws for found in samples] == pytest.approx(
-        [1000 * one / sum(odds) for one in odds], abs=1
+        [1000 * one / sum(probabilities) for one in probabilities], abs=1
     )
 
 
@@ -126,10 +126,10 @@ def test_long_samples_are_all_kept_and_scored_as_without_a_cache(settings):
 def agreed(draws, **changes):
     samples = [Hypothesis(list(words), -1.0, 1, times) for words, times in draws.items()]
     params = DecodeParams.of(tiny_params({f"decode.{k}": v for k, v in changes.items()}))
-    return "".join(consensus(samples, params).words)
+    return "".join(mbr_choice(samples, params).words)
 
 
-def test_consensus_prefers_what_most_draws_resemble():
+def test_mbr_prefers_what_most_draws_resemble():
     assert agreed({"xy": 3, "abcd": 1, "abce": 2, "abcf": 1}) == "abce"
     assert agreed({"xy": 9, "abcd": 1, "abce": 2, "abcf": 1}) == "xy"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m2ts.decoding.consensus import consensus
+from m2ts.decoding.mbr import mbr_choice
 from m2ts.decoding.search import beam_search, sample
 from m2ts.features.examples import Examples
 from m2ts.model.network import M2TS
@@ -35,7 +35,7 @@ def predict(
     for part in cut(examples.by_length(rows), _batch_size(model, params)):
         batch = examples.batch(part, weight.device, weight.dtype)
         if params.samples:
-            chosen = [consensus(samples, params) for samples in sample(model, batch, params)]
+            chosen = [mbr_choice(samples, params) for samples in sample(model, batch, params)]
         else:
             chosen = [best for best, *_ in beam_search(model, batch, params)]
         for row, best in zip(part.tolist(), chosen, strict=True):

@@ -41,17 +41,17 @@ class Beams(NamedTuple):
     draws: Tensor  # [B, beams] how many of the row's summaries begin like this
 
 
-# From the odds of each beam's likeliest words, [B, beams, words], the draws that go on with each.
+# From the probabilities of each beam's likeliest words, [B, beams, words], each one's draws.
 Share = Callable[[Beams, Tensor], Tensor]
 
 
 def beam_search(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothesis]]:
     """Each row's summaries, best first. A finished one keeps its place, so the beam narrows."""
 
-    def to_likeliest(beams: Beams, odds: Tensor) -> Tensor:
-        totals = (beams.log_p[..., None] + odds.log()).flatten(1)
+    def to_likeliest(beams: Beams, probabilities: Tensor) -> Tensor:
+        totals = (beams.log_p[..., None] + probabilities.log()).flatten(1)
         ranks = totals.argsort(dim=1, descending=True, stable=True).argsort(1)
-        return (ranks < beams.room[:, None]).long().view_as(odds)
+        return (ranks < beams.room[:, None]).long().view_as(probabilities)
 
     return [
         sorted(found, key=lambda one: -one.log_p / one.steps**params.length_penalty)
@@ -62,14 +62,14 @@ def beam_search(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hy
 def sample(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothesis]]:
     """Summaries drawn at random, by the same dice for every row, so that they are repeatable.
 
-    Samples that agree so far share a beam, and part in proportion to the next word's odds.
+    Samples that agree so far share a beam, and part in proportion to the next word's probabilities.
     """
     throws = np.random.default_rng(0).random((params.max_length, params.samples, 1), np.float32)
     dice = torch.tensor(throws, device=batch.code.ids.device)
 
-    def in_proportion(beams: Beams, odds: Tensor) -> Tensor:
+    def in_proportion(beams: Beams, probabilities: Tensor) -> Tensor:
         (_, width, step), draws = beams.history.shape, beams.draws[..., None]
-        running = odds.cumsum(-1)
+        running = probabilities.cumsum(-1)
         exact = (running / running[..., -1:]).nan_to_num() * draws
         whole = (exact + dice[step - 1, :width]).long().minimum(draws)
         return whole.diff(prepend=torch.zeros_like(draws))
@@ -89,10 +89,14 @@ def _search(
     finished: list[list[Hypothesis]] = [[] for _ in rows]
 
     for step in range(1, params.max_length + 1):
-        odds = _allowed(state.step(beams.history), state.packing.pack(beams.history), params)
-        odds, choices = map(state.packing.pad, odds.topk(min(considered, odds.shape[1])))
-        log_p = beams.log_p[..., None] + odds.log()
-        draws = share(beams, odds) * log_p.isfinite()
+        probabilities = _allowed(
+            state.step(beams.history), state.packing.pack(beams.history), params
+        )
+        probabilities, choices = map(
+            state.packing.pad, probabilities.topk(min(considered, probabilities.shape[1]))
+        )
+        log_p = beams.log_p[..., None] + probabilities.log()
+        draws = share(beams, probabilities) * log_p.isfinite()
         ended = draws * ((choices == EOS) | (step == params.max_length))
 
         ends = owners, parents, _ = ended.nonzero(as_tuple=True)
@@ -129,12 +133,12 @@ def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: Se
     return beams
 
 
-def _allowed(odds: Tensor, history: Tensor, params: DecodeParams) -> Tensor:
-    """Zero the odds [N, choices] of what may not follow `history` [N, steps]."""
+def _allowed(probabilities: Tensor, history: Tensor, params: DecodeParams) -> Tensor:
+    """Zero the probabilities [N, choices] of what may not follow `history` [N, steps]."""
     written, n = history.shape[1] - 1, params.no_repeat
-    odds[:, [PAD, UNK, BOS, *[EOS] * (written < params.min_length)]] = 0
+    probabilities[:, [PAD, UNK, BOS, *[EOS] * (written < params.min_length)]] = 0
     if 0 < n <= written:
         runs = history[:, 1:].unfold(1, n, 1)  # [N, places, n]
         would_repeat = (runs[..., :-1] == history[:, None, written + 2 - n :]).all(-1)
-        odds.scatter_(1, runs[..., -1].where(would_repeat, PAD), 0)
-    return odds
+        probabilities.scatter_(1, runs[..., -1].where(would_repeat, PAD), 0)
+    return probabilities

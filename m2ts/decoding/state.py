@@ -1,4 +1,4 @@
-"""The model as a search sees it: given each beam's words, the odds of the next."""
+"""The model as a search sees it: given each beam's words, the probabilities of the next."""
 
 import numpy as np
 import torch
@@ -33,19 +33,19 @@ class SearchState:
         return choices.where(choices < self.vocabulary, copied)
 
     def step(self, history: Tensor) -> Tensor:
-        """Choices so far, from BOS on, [B, beams, steps] -> the live beams' odds [N, choices]"""
+        """Choices so far, from BOS on, [B, beams, steps] -> probabilities [N, choices]"""
         packing, (rows, beams, steps) = self.packing, history.shape
         last = self.words(history[..., -CONTEXT:], torch.arange(rows, device=self.device))
         written = preceding(last.flatten(0, 1), PAD)[:, -1].view(rows, beams, -1)
         positions = torch.full_like(packing.slots, steps - 1)
         logits, ways = self.model.decode(written, positions, steps, packing, self.context)
-        odds = logits.softmax(-1, dtype=torch.promote_types(logits.dtype, torch.float32))
+        probabilities = logits.softmax(-1, dtype=torch.promote_types(logits.dtype, torch.float32))
         if ways is None:
-            return odds
-        ways = ways.softmax(-1).to(odds.dtype)
+            return probabilities
+        ways = ways.softmax(-1).to(probabilities.dtype)
         generate, copy = ways[:, :1], ways[:, 1:]
-        odds = nn.functional.pad(odds.mul_(generate), (0, copy.shape[1]))
-        return odds.scatter_add_(1, self.choice_of_copy[packing.owners], copy)
+        probabilities = nn.functional.pad(probabilities.mul_(generate), (0, copy.shape[1]))
+        return probabilities.scatter_add_(1, self.choice_of_copy[packing.owners], copy)
 
     def follow(self, parents: Tensor) -> None:
         self.context.follow(parents)

@@ -39,7 +39,7 @@ class ProcessGroup:
 
 @contextmanager
 def join_group(params: DeviceParams, module: str) -> Iterator[ProcessGroup]:
-    """Join the group. If there should be one and there is none yet, run `module` as one and exit."""
+    """Join the group. If there should be one and there is none yet, run `module` as one."""
     device = pick_device()
     if "TORCHELASTIC_RUN_ID" not in os.environ and params.processes * params.hosts > 1:
         if device.type == "cuda" and params.processes > torch.cuda.device_count():

@@ -23,7 +23,7 @@ def _occurrences(words: Words, n: int) -> Iterator[Hashable]:
         yield run, count
 
 
-class Panel:
+class PairwiseScorer:
     """Each method gives [predictions, references]. No prediction may be empty."""
 
     def __init__(self, references: Sequence[Words]) -> None:

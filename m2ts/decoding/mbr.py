@@ -6,22 +6,22 @@ import numpy as np
 
 from m2ts.decoding.search import Hypothesis
 from m2ts.params import DecodeParams
-from m2ts.scoring.panel import Panel, runs_of
+from m2ts.scoring.pairwise import PairwiseScorer, runs_of
 
 BLEU_SHARE = 0.6  # of a candidate's worth; the rest is ROUGE-L
 
 Words = tuple[int, ...]
 
 
-def consensus(samples: Sequence[Hypothesis], params: DecodeParams) -> Hypothesis:
+def mbr_choice(samples: Sequence[Hypothesis], params: DecodeParams) -> Hypothesis:
     """The most typical sample, improved with parts of the others. It keeps its probability."""
     if len(samples) == 1:
         return samples[0]
     drawn = [tuple(sample.words) for sample in samples]
-    panel, draws = Panel(drawn), np.array([sample.draws for sample in samples])
+    scorer, draws = PairwiseScorer(drawn), np.array([sample.draws for sample in samples])
 
     def best_of(candidates: list[Words]) -> int:
-        worth = BLEU_SHARE * panel.bleu(candidates) + (1 - BLEU_SHARE) * panel.rouge_l(candidates)
+        worth = BLEU_SHARE * scorer.bleu(candidates) + (1 - BLEU_SHARE) * scorer.rouge_l(candidates)
         return int(np.argmax(worth @ draws))
 
     typical = samples[best_of(drawn)]
