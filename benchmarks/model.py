@@ -14,7 +14,6 @@ from benchmarks.measure import seconds
 from m2ts.decoding.predict import predict
 from m2ts.features.examples import Examples
 from m2ts.features.prepared import Features
-from m2ts.features.vocabulary import Vocabularies
 from m2ts.model.folder import BERT, CONFIG, ModelFolder, Recipe
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams, TrainParams
@@ -25,6 +24,7 @@ from m2ts.runtime.processes import ProcessGroup
 from m2ts.store import write_json, write_table
 from m2ts.training.sampler import epoch_batches
 from m2ts.training.trainer import Trainer
+from m2ts.vocabulary import Vocabularies
 
 METHODS = {"cpu": 256, "cuda": 8192}
 NODE_WIDTH = 768

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from m2ts.features.examples import Examples
-from m2ts.features.vocabulary import PAD
 from m2ts.ragged import cut
+from m2ts.vocabulary import PAD
 
 D_MODEL, D_FF, HEADS, LAYERS, DROPOUT = 512, 2048, 8, 6, 0.2
 VOCABULARY, BATCH, BEAM, DECODED, MAX_SUMMARY = 12_000, 32, 5, 16, 50

@@ -21,7 +21,6 @@ from m2ts.features.pieces import Speller
 from m2ts.features.powers import adjacency_powers
 from m2ts.features.tokens import split_code
 from m2ts.features.trees import parse_trees
-from m2ts.features.vocabulary import Lexicon
 from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, ModelFolder
 from m2ts.parallel import chunked
 from m2ts.params import DecodeParams, Precision, read_yaml
@@ -31,6 +30,7 @@ from m2ts.retrieval.hints import HINTS, Retriever, no_hints
 from m2ts.runtime.device import pick_device
 from m2ts.runtime.inference import for_inference
 from m2ts.syntax.languages import GRAMMARS
+from m2ts.vocabulary import Lexicon
 
 # Enough to sort into batches of even length; fewer with an adviser, so that results keep coming.
 ROWS_AT_ONCE, ADVISED_ROWS_AT_ONCE = 2048, 192

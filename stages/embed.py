@@ -4,10 +4,10 @@ from pathlib import Path
 
 from m2ts.console import run_stage, say
 from m2ts.features.node_vectors import write_label_vectors
-from m2ts.features.pretrained import save_bert
 from m2ts.params import EmbedParams
 from m2ts.pipeline.stage import planned
 from m2ts.runtime.device import tune_process
+from m2ts.runtime.pretrained import save_bert
 
 
 def main(trees: Path, out: Path) -> None:

@@ -15,7 +15,7 @@ def main(pairs: Path, out: Path) -> None:
         if params.model:
             # These import torch, which would be all the cost of a run with no adviser.
             from m2ts.features.pieces import Speller, write_pieces
-            from m2ts.features.pretrained import save_llama
+            from m2ts.runtime.pretrained import save_llama
 
             save_llama(params.model, out / "adviser")
             write_pieces(pairs, Speller(out / "adviser"), params.max_code, out / "pieces.parquet")

@@ -5,9 +5,9 @@ from support import error_line, make_llama, run_stage, set_params
 from tiny_model import CPU, VARIANTS, Tiny, saved_llama
 from transformers import AutoTokenizer, LlamaModel
 
-from m2ts.features.packing import Packing
 from m2ts.features.pieces import Speller
 from m2ts.model.llama import Llama
+from m2ts.nn.packing import Packing
 
 
 @torch.no_grad()

@@ -6,11 +6,11 @@ import torch
 from support import tiny_params
 from tiny_model import CPU, VARIANTS, Tiny
 
-from m2ts.features.packing import Packing
 from m2ts.features.powers import adjacency_powers, dense, walk_counts
-from m2ts.model.attention import Memory
-from m2ts.model.layers import Dropout, position_encoding
 from m2ts.model.msa import scale_weights
+from m2ts.nn.attention import Memory
+from m2ts.nn.layers import Dropout, position_encoding
+from m2ts.nn.packing import Packing
 from m2ts.params import MsaParams
 from m2ts.ragged import Ragged
 

@@ -6,12 +6,12 @@ import pytest
 from safetensors.torch import load_file, save_file
 from support import ROOT, error_line, run_stage, set_params, write_files
 
-from m2ts import hub
 from m2ts.decoding import predict
 from m2ts.params import read_yaml
 from m2ts.pipeline import code
 from m2ts.pipeline.plan import make_plan
 from m2ts.presets import preset
+from m2ts.runtime import hub
 from m2ts.store import read_json
 
 

@@ -9,10 +9,10 @@ from tiny_model import CPU, VARIANTS, Tiny
 from m2ts.decoding.mbr import mbr_choice
 from m2ts.decoding.search import Hypothesis, beam_search, sample
 from m2ts.features.batch import Summaries
-from m2ts.features.packing import Packing
-from m2ts.features.vocabulary import BOS, EOS, PAD, SPECIALS, UNK
+from m2ts.nn.packing import Packing
 from m2ts.params import DecodeParams
 from m2ts.runtime.inference import for_inference
+from m2ts.vocabulary import BOS, EOS, PAD, SPECIALS, UNK
 
 each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
 

@@ -12,18 +12,18 @@ from support import make_llama, pairs, tiny_params
 from m2ts.features.examples import Examples, Forest
 from m2ts.features.pieces import Speller
 from m2ts.features.powers import adjacency_powers
-from m2ts.features.pretrained import save_llama
 from m2ts.features.tokens import WORDS, split_code
 from m2ts.features.trees import parse_trees
-from m2ts.features.vocabulary import SPECIALS, Lexicon, Vocabularies
 from m2ts.model.adviser import Adviser
 from m2ts.model.folder import Recipe
 from m2ts.model.network import M2TS, Sizes
 from m2ts.ragged import Ragged
 from m2ts.retrieval.hints import Retriever
 from m2ts.retrieval.index import Index, count_terms
+from m2ts.runtime.pretrained import save_llama
 from m2ts.syntax.languages import language_of_code
 from m2ts.syntax.subtokens import summary_words
+from m2ts.vocabulary import SPECIALS, Lexicon, Vocabularies
 
 CPU = torch.device("cpu")
 NODE_WIDTH = 12

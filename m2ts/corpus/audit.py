@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from m2ts.corpus.ledger import REJECTS, kind_of
 from m2ts.corpus.rows import SPLITS
-from m2ts.features.vocabulary import Vocabularies
 from m2ts.params import ParseParams, SubtokenParams
 from m2ts.store import read_batches, read_columns, read_json
+from m2ts.vocabulary import Vocabularies
 
 
 def all_rejects(split: Path, trees: Path) -> pa.Table:

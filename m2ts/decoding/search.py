@@ -10,9 +10,9 @@ from torch import Tensor
 
 from m2ts.decoding.state import SearchState
 from m2ts.features.batch import Batch
-from m2ts.features.vocabulary import BOS, EOS, PAD, UNK
 from m2ts.model.network import M2TS
 from m2ts.params import DecodeParams
+from m2ts.vocabulary import BOS, EOS, PAD, UNK
 
 # Finished rows leave once this share of the batch has, since leaving copies the rest.
 LEAVE_AT = 0.25

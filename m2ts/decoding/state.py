@@ -5,10 +5,10 @@ import torch
 from torch import Tensor, nn
 
 from m2ts.features.batch import Batch
-from m2ts.features.packing import Packing, rounded_up
-from m2ts.features.vocabulary import PAD
 from m2ts.model.network import M2TS
-from m2ts.model.pointer import CONTEXT, preceding
+from m2ts.nn.packing import Packing, rounded_up
+from m2ts.nn.pointer import CONTEXT, preceding
+from m2ts.vocabulary import PAD
 
 
 class SearchState:

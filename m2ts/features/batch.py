@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from m2ts.features.packing import Packing
+from m2ts.nn.packing import Packing
 
 # What is known of each word of a retrieved summary, and how many values each fact can take.
 HINT_MARKS = {

@@ -10,13 +10,13 @@ import pyarrow as pa
 import torch
 
 from m2ts.features.batch import HINT_MARKS, Batch, Code, Hints, Summaries, Trees
-from m2ts.features.packing import Packing
 from m2ts.features.pieces import Speller
 from m2ts.features.powers import dense
 from m2ts.features.prompts import Prompter
-from m2ts.features.vocabulary import BOS, EOS, PAD, UNK, Lexicon, Vocabularies
+from m2ts.nn.packing import Packing
 from m2ts.ragged import Ragged
 from m2ts.runtime.device import to_device
+from m2ts.vocabulary import BOS, EOS, PAD, UNK, Lexicon, Vocabularies
 
 
 @dataclass(frozen=True)

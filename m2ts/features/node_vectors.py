@@ -12,9 +12,9 @@ import torch
 from tokenizers import Tokenizer
 
 from m2ts.console import progress
-from m2ts.features.pretrained import TOKENIZER, transformers_library
 from m2ts.params import EmbedParams
 from m2ts.runtime.device import dtype_for, pick_device
+from m2ts.runtime.pretrained import TOKENIZER, transformers_library
 from m2ts.store import read_batches, read_json, write_table
 from m2ts.syntax.subtokens import subtokens
 

@@ -10,11 +10,11 @@ from tokenizers import Tokenizer
 
 from m2ts.console import tracked
 from m2ts.features.batch import WORD_PIECES
-from m2ts.features.pretrained import TOKENIZER
-from m2ts.features.vocabulary import BOS, EOS, SPECIALS
 from m2ts.ragged import Ragged
+from m2ts.runtime.pretrained import TOKENIZER
 from m2ts.store import count_rows, read_batches, write_batches
 from m2ts.syntax.subtokens import CODE_TOKEN
+from m2ts.vocabulary import BOS, EOS, SPECIALS
 
 PIECES = pa.schema({"pieces": pa.list_(pa.int32())})
 # Gaps that programmers do not leave. However code was spaced, it then looks as it usually does.

@@ -12,10 +12,10 @@ from m2ts.errors import M2TSError
 from m2ts.features.examples import Examples, Forest
 from m2ts.features.pieces import Speller
 from m2ts.features.powers import read_powers
-from m2ts.features.vocabulary import Lexicon
 from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, SEEN, ModelFolder, Recipe
 from m2ts.ragged import Ragged
 from m2ts.store import read_batches, read_columns
+from m2ts.vocabulary import Lexicon
 
 
 @dataclass(frozen=True)

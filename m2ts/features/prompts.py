@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from m2ts.features.batch import HINT_MARKS, WORD_PIECES, Prompt
-from m2ts.features.packing import Packing
+from m2ts.nn.packing import Packing
 from m2ts.ragged import Ragged, cut
 from m2ts.runtime.device import to_device
 

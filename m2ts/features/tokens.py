@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from m2ts.console import tracked
-from m2ts.features.vocabulary import Vocabularies
 from m2ts.parallel import parallel_map
 from m2ts.params import SubtokenParams
 from m2ts.ragged import offsets_of, spans
 from m2ts.store import count_rows, read_batches, write_batches, write_json
 from m2ts.syntax.subtokens import CODE_TOKEN, split_identifier, summary_words
+from m2ts.vocabulary import Vocabularies
 
 WORDS = pa.list_(pa.string())
 TOKENS = pa.schema(

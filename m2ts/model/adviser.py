@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from m2ts.features.batch import WORD_PIECES, Prompt
-from m2ts.features.packing import Packing
-from m2ts.model.cache import Cache
 from m2ts.model.llama import Llama
-from m2ts.model.pointer import Scores
+from m2ts.nn.kv_cache import KVCache
+from m2ts.nn.packing import Packing
+from m2ts.nn.pointer import Scores
 
 INITIAL_TRUST = (0.5, 0.7, 0.7)  # in the decoder, and in the advice on vocabulary and on copying
 INITIAL_VOICE = 0.3  # its states enter softly, as the decoder may have learnt without them
@@ -24,7 +24,7 @@ INITIAL_LATER_PIECES = -3.0  # the log-probability that a word's first piece goe
 class Reading:
     """What the adviser keeps of a batch."""
 
-    cache: Cache
+    cache: KVCache
     lengths: Tensor  # [B] of the prompts
     spellings: Tensor
     copyable: Tensor | None  # [B, S] words

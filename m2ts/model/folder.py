@@ -11,7 +11,6 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from m2ts.errors import M2TSError
-from m2ts.features.vocabulary import Vocabularies
 from m2ts.model.adviser import Adviser
 from m2ts.model.network import M2TS, Sizes
 from m2ts.params import (
@@ -25,6 +24,7 @@ from m2ts.params import (
     SubtokenParams,
 )
 from m2ts.store import checksum, read_json, write_json
+from m2ts.vocabulary import Vocabularies
 
 FORMAT = 2
 # Format 1 is format 2 without this section of the params.

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from m2ts.model.attention import Memory, attention_weights
+from m2ts.nn.attention import Memory, attention_weights
 
 D_K = 64
 

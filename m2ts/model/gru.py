@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from m2ts.features.packing import Packing
-from m2ts.model.attention import KeyValues, Memory, attention_weights
-from m2ts.model.layers import Dropout
+from m2ts.nn.attention import KeyValues, Memory, attention_weights
+from m2ts.nn.layers import Dropout
+from m2ts.nn.packing import Packing
 from m2ts.params import ModelParams
 
 

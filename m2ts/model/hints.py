@@ -3,9 +3,9 @@
 from torch import Tensor, nn
 
 from m2ts.features.batch import HINT_MARKS, Hints
-from m2ts.model.attention import Memory
-from m2ts.model.encoder import Encoder
-from m2ts.model.layers import Dropout
+from m2ts.nn.attention import Memory
+from m2ts.nn.encoder import Encoder
+from m2ts.nn.layers import Dropout
 from m2ts.params import ModelParams
 
 

@@ -13,10 +13,10 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from m2ts.features.packing import MASKED, Packing
-from m2ts.features.pretrained import SHAPE, WEIGHTS, LlamaShape
-from m2ts.model.attention import KeyValues, softmax
-from m2ts.model.cache import Cache
+from m2ts.nn.attention import KeyValues, softmax
+from m2ts.nn.kv_cache import KVCache
+from m2ts.nn.packing import MASKED, Packing
+from m2ts.runtime.pretrained import SHAPE, WEIGHTS, LlamaShape
 from m2ts.store import read_json
 
 ADAPTER_SCALE = 0.5  # lets the adapters share a learning rate with layers that start from nothing
@@ -99,9 +99,9 @@ class Llama(nn.Module):
         )
         self.norm = Norm(weights["norm.weight"], shape.epsilon)
 
-    def read(self, x: Tensor, packing: Packing, is_search: bool) -> Cache:
+    def read(self, x: Tensor, packing: Packing, is_search: bool) -> KVCache:
         """The keys and values of embedded prompts, [N, width]."""
-        cache = Cache([], x.new_zeros(packing.rows, 1, 0) if is_search else None)
+        cache = KVCache([], x.new_zeros(packing.rows, 1, 0) if is_search else None)
         bias = x.new_full((packing.width,) * 2, MASKED).triu(1).repeat_interleave(self.group, 0)
 
         def attend(queries: Tensor, own: KeyValues) -> Tensor:
@@ -113,7 +113,7 @@ class Llama(nn.Module):
             x = block(x, rotation, packing, attend, adapt=False)
         return cache
 
-    def forward(self, x: Tensor, positions: Tensor, packing: Packing, cache: Cache) -> Tensor:
+    def forward(self, x: Tensor, positions: Tensor, packing: Packing, cache: KVCache) -> Tensor:
         """The states of embedded words that follow their prompts."""
         bias = cache.visible(x, packing.width).repeat_interleave(self.group, -2)
 

@@ -6,20 +6,20 @@ import torch
 from torch import Tensor, nn
 
 from m2ts.features.batch import Batch
-from m2ts.features.packing import MASKED, Packing
-from m2ts.features.vocabulary import PAD, UNK
 from m2ts.model.adviser import Adviser, Reading
-from m2ts.model.attention import Memory
-from m2ts.model.cache import Cache
-from m2ts.model.decoder import CombinedDecoder
-from m2ts.model.encoder import Encoder
 from m2ts.model.fusion import ACF
 from m2ts.model.gru import GRUCache, GRUDecoder
 from m2ts.model.hints import HintEncoder
-from m2ts.model.layers import Dropout, with_positions
 from m2ts.model.msa import MSA
-from m2ts.model.pointer import Copyable, Pointer, Scores, preceding
+from m2ts.nn.attention import Memory
+from m2ts.nn.encoder import Encoder
+from m2ts.nn.kv_cache import KVCache
+from m2ts.nn.layers import Dropout, with_positions
+from m2ts.nn.packing import MASKED, Packing
+from m2ts.nn.pointer import Copyable, Pointer, Scores, preceding
+from m2ts.nn.transformer_decoder import CombinedDecoder
 from m2ts.params import ModelParams, MsaParams
+from m2ts.vocabulary import PAD, UNK
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Sizes:
 class Context:
     """What the decoder has read and written of a batch."""
 
-    cache: Cache | GRUCache
+    cache: KVCache | GRUCache
     source: Copyable | None
     reading: Reading | None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from m2ts.hub import locate
+from m2ts.runtime.hub import locate
 from m2ts.store import checksum
 
 

@@ -13,10 +13,10 @@ from scipy import sparse
 
 from m2ts.features.batch import HINT_MARKS
 from m2ts.features.tokens import WORDS
-from m2ts.features.vocabulary import BOS, EOS, SPECIALS
 from m2ts.ragged import Ragged
 from m2ts.retrieval.index import BITS, Index, count_terms, term_of
 from m2ts.store import read_columns, write_table
+from m2ts.vocabulary import BOS, EOS, SPECIALS
 
 # The nearest summary may be reused whole; the others only lend phrases.
 NEAREST_WORDS, OTHER_WORDS = 80, 20

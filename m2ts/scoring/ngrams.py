@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from m2ts.features.vocabulary import Lexicon
 from m2ts.ragged import Ragged
+from m2ts.vocabulary import Lexicon
 
 ORDERS = 4
 

@@ -8,11 +8,11 @@ import torch
 
 from m2ts.errors import M2TSError
 from m2ts.features.prepared import Features
-from m2ts.features.vocabulary import Vocabularies
 from m2ts.model.folder import ModelFolder, Recipe
 from m2ts.model.network import M2TS
 from m2ts.params import TrainParams
 from m2ts.store import read_columns
+from m2ts.vocabulary import Vocabularies
 
 # Params that the weights do not depend on.
 FREE_TO_CHANGE = (

@@ -11,8 +11,8 @@ from safetensors.torch import save_file
 from torch import nn
 
 from m2ts.errors import M2TSError
-from m2ts.hub import locate
 from m2ts.params import EmbedParams
+from m2ts.runtime.hub import locate
 from m2ts.store import write_json
 
 SHAPE, TOKENIZER, WEIGHTS = "shape.json", "tokenizer.json", "model.safetensors"

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from m2ts.features.batch import Batch
-from m2ts.features.packing import MASKED, Packing
-from m2ts.features.vocabulary import BOS, PAD
-from m2ts.model.attention import Memory
+from m2ts.nn.attention import Memory
+from m2ts.nn.packing import MASKED, Packing
+from m2ts.vocabulary import BOS, PAD
 
 KEY_SIZE = 64
 CONTEXT = 3  # how many of the words just written are compared with those before each candidate

@@ -2,9 +2,9 @@
 
 from torch import Tensor, nn
 
-from m2ts.features.packing import Packing
-from m2ts.model.attention import Attention, Memory, RelativeAttention
-from m2ts.model.layers import Dropout, FeedForward, with_positions
+from m2ts.nn.attention import Attention, Memory, RelativeAttention
+from m2ts.nn.layers import Dropout, FeedForward, with_positions
+from m2ts.nn.packing import Packing
 from m2ts.params import ModelParams
 
 

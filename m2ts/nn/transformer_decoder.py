@@ -9,10 +9,10 @@ from typing import cast
 
 from torch import Tensor, nn
 
-from m2ts.features.packing import Packing
-from m2ts.model.attention import Attention, KeyValues, Memory
-from m2ts.model.cache import Cache
-from m2ts.model.layers import Dropout, FeedForward
+from m2ts.nn.attention import Attention, KeyValues, Memory
+from m2ts.nn.kv_cache import KVCache
+from m2ts.nn.layers import Dropout, FeedForward
+from m2ts.nn.packing import Packing
 from m2ts.params import ModelParams
 
 
@@ -28,7 +28,7 @@ class DecoderLayer(nn.Module):
         return list(map(Attention.read, cast(Iterable[Attention], self.attentions), memories))
 
     def forward(
-        self, x: Tensor, packing: Packing, bias: Tensor, cache: Cache, layer: int
+        self, x: Tensor, packing: Packing, bias: Tensor, cache: KVCache, layer: int
     ) -> Tensor:
         words = self.masked_attention.read(Memory(x, packing))._replace(bias=bias)
         x = self.masked_attention(x, packing, cache.extend(layer, words))  # S_1
@@ -44,12 +44,14 @@ class CombinedDecoder(nn.Module):
             DecoderLayer(params, dropout, memories) for _ in range(params.layers)
         )
 
-    def start(self, memories: list[Memory], is_search: bool) -> Cache:
+    def start(self, memories: list[Memory], is_search: bool) -> KVCache:
         states, packing = memories[0]
         ancestry = states.new_zeros(packing.rows, 1, 0) if is_search else None
-        return Cache([cast(DecoderLayer, layer).read(memories) for layer in self.layers], ancestry)
+        return KVCache(
+            [cast(DecoderLayer, layer).read(memories) for layer in self.layers], ancestry
+        )
 
-    def forward(self, x: Tensor, packing: Packing, cache: Cache) -> Tensor:
+    def forward(self, x: Tensor, packing: Packing, cache: KVCache) -> Tensor:
         bias = cache.visible(x, packing.width)
         for number, layer in enumerate(self.layers):
             x = layer(x, packing, bias, cache, number)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from m2ts.features.packing import Packing
-from m2ts.model.layers import AddNorm, Dropout
+from m2ts.nn.layers import AddNorm, Dropout
+from m2ts.nn.packing import Packing
 from m2ts.params import ModelParams
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from m2ts.features.packing import MASKED, rounded_up
-from m2ts.model.attention import KeyValues
+from m2ts.nn.attention import KeyValues
+from m2ts.nn.packing import MASKED, rounded_up
 
 # Room is made for a few steps at once. Growing at every step would copy all that is written each
 # time, and fragment the heap.
@@ -14,7 +14,7 @@ STEPS_AHEAD, PLACES_AT_ONCE = 2, 32
 
 
 @dataclass
-class Cache:
+class KVCache:
     """In a search, the words of every beam stay where they were written.
 
     A beam sees its own past through `ancestry`, so nothing is copied when beams change places.
