@@ -28,62 +28,67 @@ stages:
     deps: [build/plan/split.json, build/corpus]
     outs: [build/split]
 
+  parse:
+    cmd: python -m stages.parse build/split/pairs.parquet build/parsed
+    deps: [build/plan/parse.json, build/split/pairs.parquet]
+    outs: [build/parsed]
+
+  # These four build the inputs that the architecture reads. One that has none leaves a stub.
   subtokens:
-    cmd: python -m stages.subtokens build/split/pairs.parquet build/subtokens
-    deps: [build/plan/subtokens.json, build/split/pairs.parquet]
+    cmd: python -m stages.subtokens build
+    deps: [build/plan/subtokens.json, build/parsed/rows.parquet]
     outs: [build/subtokens]
 
-  parse:
-    cmd: python -m stages.parse build/split/pairs.parquet build/trees.parquet
-    deps: [build/plan/parse.json, build/split/pairs.parquet]
-    outs: [build/trees.parquet]
+  embed:
+    cmd: python -m stages.embed build
+    deps: [build/plan/embed.json, build/parsed/rows.parquet]
+    outs: [build/embed]
+
+  powers:
+    cmd: python -m stages.powers build
+    deps: [build/plan/powers.json, build/parsed/rows.parquet]
+    outs: [build/powers]
+
+  inputs:
+    cmd: python -m stages.inputs build
+    deps: [build/plan/inputs.json, build/parsed/rows.parquet]
+    outs: [build/inputs]
 
   audit:
-    cmd: >-
-      python -m stages.audit build/split build/subtokens build/trees.parquet
-      build/rejects.jsonl metrics/data.json
-    deps: [build/plan/audit.json, build/split, build/subtokens, build/trees.parquet]
+    cmd: python -m stages.audit build metrics/data.json
+    deps:
+      - build/plan/audit.json
+      - build/split
+      - build/parsed
+      - build/subtokens/facts.json
+      - build/embed/facts.json
+      - build/powers/facts.json
+      - build/inputs/facts.json
     outs: [build/rejects.jsonl]
     metrics:
       - metrics/data.json: {cache: false}
 
-  embed:
-    cmd: python -m stages.embed build/trees.parquet build/nodes
-    deps: [build/plan/embed.json, build/trees.parquet]
-    outs: [build/nodes]
-
-  powers:
-    cmd: python -m stages.powers build/trees.parquet build/powers
-    deps: [build/plan/powers.json, build/trees.parquet]
-    outs: [build/powers]
-
   retrieve:
-    cmd: python -m stages.retrieve build/split/pairs.parquet build/neighbours
-    deps: [build/plan/retrieve.json, build/split/pairs.parquet]
+    cmd: python -m stages.retrieve build/parsed/rows.parquet build/neighbours/neighbours.parquet
+    deps: [build/plan/retrieve.json, build/parsed/rows.parquet]
     outs: [build/neighbours]
-
-  pieces:
-    cmd: python -m stages.pieces build/split/pairs.parquet build/pieces
-    deps: [build/plan/pieces.json, build/split/pairs.parquet]
-    outs: [build/pieces]
 
   train:
     cmd: python -m stages.train build build/model
     deps:
       - build/plan/train.json
       - build/split/seen
+      - build/parsed/rows.parquet
       - build/subtokens
-      - build/trees.parquet
-      - build/nodes
+      - build/embed
       - build/powers
-      - build/neighbours
-      - build/pieces
-    outs:
+      - build/inputs
+    outs:  # one by one, as `decode` adds its params to the folder
       - build/model/config.json
       - build/model/model.safetensors
       - build/model/vocabulary.json
       - build/model/parts
-      - build/loss.tsv  # `score` copies these to metrics/, as an uncached out here
+      - build/loss.tsv  # `score` copies these two to metrics/, as an uncached out here
       - build/training.json  # would turn off the run cache
 
   decode:
@@ -94,12 +99,11 @@ stages:
       - build/model/model.safetensors
       - build/model/vocabulary.json
       - build/model/parts
+      - build/parsed/rows.parquet
       - build/subtokens
-      - build/trees.parquet
-      - build/nodes
+      - build/embed
       - build/powers
-      - build/neighbours
-      - build/pieces
+      - build/inputs
     outs: [build/predictions.tsv, build/model/search.json]
 
   score:

@@ -6,11 +6,11 @@ import re
 from itertools import chain, cycle, islice
 from pathlib import Path
 
-from m2ts.corpus.duplicates import KEYWORDS
 from m2ts.corpus.extract import extract
 from m2ts.corpus.rows import Row
 from m2ts.corpus.sources import open_source
 from m2ts.errors import M2TSError
+from m2ts.syntax.keywords import KEYWORDS
 
 NAME = re.compile(r"\b([A-Za-z]\w{2,})\b")
 RESERVED = KEYWORDS | {"abstract", "enum", "extends", "final", "implements", "interface", "native"}

@@ -11,20 +11,29 @@ import torch
 
 from benchmarks import peers
 from benchmarks.measure import seconds
+from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict
-from m2ts.features.examples import Examples
-from m2ts.features.prepared import Features
-from m2ts.model.folder import BERT, CONFIG, ModelFolder, Recipe
-from m2ts.model.network import M2TS
-from m2ts.params import DecodeParams, TrainParams
+from m2ts.inputs.batch import Examples
+from m2ts.inputs.build import (
+    INPUT_STAGES,
+    PARSED,
+    build_stage,
+    fitted_inputs,
+    read_features,
+    rows_of,
+)
+from m2ts.inputs.input import FittedInputs
+from m2ts.models.architecture import Architecture
+from m2ts.models.config import ModelConfig, resolved
+from m2ts.params import Params
 from m2ts.presets import preset
 from m2ts.runtime.device import pick_device, tune_process
 from m2ts.runtime.inference import for_inference
 from m2ts.runtime.processes import ProcessGroup
 from m2ts.store import write_json, write_table
+from m2ts.training.params import TrainParams
 from m2ts.training.sampler import epoch_batches
 from m2ts.training.trainer import Trainer
-from m2ts.vocabulary import Vocabularies
 
 METHODS = {"cpu": 256, "cuda": 8192}
 NODE_WIDTH = 768
@@ -36,17 +45,21 @@ def run(
     name: str, data: str, methods: int | None, precision: str, with_peers: bool, kept: Path | None
 ) -> dict[str, Any]:
     device, params = pick_device(), preset("paper")
+    params["model"]["name"] = "m2ts"
+    params = resolved(params, None)
     params["train"]["precision"] = params["decode"]["precision"] = precision
     params["decode"] |= {"min_length": peers.DECODED, "max_length": peers.DECODED}
-    recipe = Recipe.of(params)
+    config = ModelConfig.of(params, None)
     with TemporaryDirectory() as scratch:
-        features = Features.under(kept or Path(scratch))
-        if not features.powers.exists():
-            _prepare(data, methods or METHODS[device.type], recipe, features)
-        found = Vocabularies.read(features.subtokens / "vocabulary.json")
-        vocabularies = Vocabularies(_filled(found.code), _filled(found.summary))
-        examples = features.examples(ModelFolder(Path(), recipe, vocabularies, []))
-        rows = features.rows("train")
+        build = kept or Path(scratch)
+        if not (build / PARSED).exists():
+            _prepare(data, methods or METHODS[device.type], params, config, build)
+        found = fitted_inputs(config.inputs, params, build)
+        inputs = FittedInputs(found.each, {k: _filled(v) for k, v in found.vocabularies.items()})
+        examples, rows = (
+            Examples(inputs, read_features(config.inputs, build)),
+            rows_of("train", build),
+        )
 
         def rate(work: Work) -> float:
             def finish(part: np.ndarray) -> None:
@@ -65,7 +78,7 @@ def run(
             else {}
         )
         tune_process()
-        model = recipe.build(vocabularies, features.parts(recipe))
+        model = config.build(inputs)
         ours = rate(
             {"train": _training, "decode": _decoding}[name](model, examples, params, device)
         )
@@ -76,12 +89,10 @@ def run(
 
 
 def _training(
-    model: M2TS, examples: Examples, values: dict[str, Any], device: torch.device
+    model: Architecture, examples: Examples, values: Params, device: torch.device
 ) -> Work:
     params = TrainParams.of(values)
-    trainer = Trainer(
-        model, examples, params, values["subtokens"]["max_summary"], ProcessGroup(device)
-    )
+    trainer = Trainer(model, examples, params, ProcessGroup(device))
 
     def train(rows: np.ndarray) -> None:
         for step, batch in enumerate(epoch_batches(examples, rows, params.batch_size, 0, 0)):
@@ -91,7 +102,7 @@ def _training(
 
 
 def _decoding(
-    model: M2TS, examples: Examples, values: dict[str, Any], device: torch.device
+    model: Architecture, examples: Examples, values: Params, device: torch.device
 ) -> Work:
     params = DecodeParams.of(values)
     for_inference(model, device, params.precision)
@@ -102,27 +113,21 @@ def _filled(words: list[str]) -> list[str]:
     return [*words, *(f"<{n}>" for n in range(peers.VOCABULARY))][: peers.VOCABULARY]
 
 
-def _prepare(data: str, methods: int, recipe: Recipe, features: Features) -> None:
+def _prepare(data: str, methods: int, params: Params, config: ModelConfig, build: Path) -> None:
     """Random node vectors stand in for BERT's, which are frozen and cost a step the same."""
     import pyarrow as pa
 
     from benchmarks.corpus import usable_rows
-    from m2ts.features.node_vectors import write_label_vectors
-    from m2ts.features.powers import write_powers
-    from m2ts.features.tokens import write_tokens
-    from m2ts.features.trees import write_trees
+    from m2ts.corpus.parse import write_parsed
+    from m2ts.syntax.params import ParseParams
 
-    rows = [
-        row._replace(split="train") for row in usable_rows(data) if row.split in ("train", None)
-    ]
-    pairs = features.trees.with_name("pairs.parquet")
-    write_table(
-        pairs, pa.Table.from_pylist([r._asdict() for r in random.Random(0).sample(rows, methods)])
-    )
-    write_tokens(pairs, recipe.subtokens, features.subtokens)
-    write_trees(pairs, recipe.parse, features.trees)
-    write_json(features.nodes / BERT / CONFIG, {"hidden_size": NODE_WIDTH})
-    write_label_vectors(
-        features.trees, recipe.embed.model_copy(update={"vectors": "random"}), features.nodes
-    )
-    write_powers(features.trees, recipe.msa.scales, features.powers)
+    pool = [row._asdict() for row in usable_rows(data) if row.split in ("train", None)]
+    sample = random.Random(0).sample(pool, methods)
+    rows = [row | {"split": "train"} for row in sample]
+    rows += [row | {"split": split} for split in ("valid", "test") for row in sample[:4]]
+    write_table(build / "pairs.parquet", pa.Table.from_pylist(rows))
+    write_parsed(build / "pairs.parquet", ParseParams.of(params), (build / PARSED).parent)
+    write_json(build / "bert/config.json", {"model_type": "bert", "hidden_size": NODE_WIDTH})
+    params["embed"] |= {"model": str(build / "bert"), "vectors": "random"}
+    for stage in INPUT_STAGES:
+        build_stage(stage, [kind for kind in config.inputs if kind.stage == stage], params, build)

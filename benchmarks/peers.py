@@ -12,7 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from m2ts.features.examples import Examples
+from m2ts.inputs.batch import Examples
+from m2ts.inputs.summaries import Summaries
+from m2ts.inputs.tokens import Subtokens
 from m2ts.ragged import cut
 from m2ts.vocabulary import PAD
 
@@ -29,8 +31,8 @@ def of(
         def work(rows: np.ndarray) -> None:
             for part in cut(examples.by_length(rows), BATCH):
                 sides = (
-                    examples.columns["code"][part],
-                    examples.columns["summary"].heads(part, MAX_SUMMARY),
+                    examples.columns(Subtokens, part).words("subtokens"),
+                    examples.columns(Summaries, part).words("words").cropped(MAX_SUMMARY),
                 )
                 grids = (side.padded(side.lengths.max()) % VOCABULARY for side in sides)
                 peer(*(torch.from_numpy(grid).to(device) for grid in grids))

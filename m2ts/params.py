@@ -1,17 +1,17 @@
-"""The sections of params.yaml. None has defaults here: that file is the one place for them."""
+"""Reading params.yaml. Each class of params lives beside the code that reads it."""
 
-from collections.abc import Mapping
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from m2ts.errors import M2TSError
 
 PARAMS = Path("params.yaml")
 
+Params = dict[str, dict[str, Any]]  # by section and key
 Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -19,7 +19,6 @@ Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Positive = Annotated[float, Field(gt=0)]
 Precision = Literal["auto", "float32", "bfloat16"]
-Column = Literal["id", "code", "summary", "language", "split", "project", "path"]
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -32,11 +31,26 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return values
 
 
+def flattened(params: Mapping[str, Any]) -> dict[str, Any]:
+    """By dotted key, as in `msa.scales`."""
+    sections = {name: values for name, values in params.items() if isinstance(values, dict)}
+    return {f"{name}.{key}": v for name, values in sections.items() for key, v in values.items()}
+
+
+def nested(values: Mapping[str, Any]) -> Params:
+    params: Params = {}
+    for key, value in values.items():
+        section, _, name = key.partition(".")
+        params.setdefault(section, {})[name] = value
+    return params
+
+
 class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
-    )
+    """Some keys of one section of params.yaml. What reads them depends on no others."""
+
+    model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False, defer_build=True)
     section: ClassVar[str]
+    free: ClassVar[tuple[str, ...]] = ()  # keys that fine-tuning may change
 
     @classmethod
     def read(cls, path: Path = PARAMS) -> Self:
@@ -44,193 +58,59 @@ class Section(BaseModel):
 
     @classmethod
     def of(cls, params: Mapping[str, Any]) -> Self:
-        """Validate this section of `params`, naming the first key that is wrong."""
+        """Validate these keys of `params`, naming the first that is wrong."""
         try:
-            return cls.model_validate(params.get(cls.section, {}))
+            return cls.model_validate(params.get(cls.section) or {})
         except ValidationError as error:
             raise M2TSError(cls._explain(error)) from error
 
     @classmethod
     def _explain(cls, error: ValidationError) -> str:
-        # A misspelt key also leaves the right one missing; the misspelling is the cause.
-        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        first = error.errors()[0]
         key = ".".join([cls.section, *map(str, first["loc"][:1])])
         match first["type"]:
-            case "extra_forbidden":
-                close = get_close_matches(str(first["loc"][0]), cls.model_fields, n=1)
-                return f"{key} is not a param" + "".join(f"; did you mean {c}?" for c in close)
             case "missing":
-                return f"{key} is missing"
+                return f"{key} is missing; `m2ts upgrade` adds the params of a newer release"
             case "value_error":
                 return str(first["ctx"]["error"])
         faults = [f["msg"] for f in error.errors() if f["loc"][:1] == first["loc"][:1]]
         return f"{key} cannot be {first['input']!r}: {', or '.join(faults).lower()}"
 
 
-class RejectParams(Section):
-    """The one key of `data` that parsing depends on."""
-
-    model_config = ConfigDict(extra="ignore")
-    section = "data"
-    max_rejects: Annotated[float, Field(ge=0, le=1)]
+Sections = tuple[type[Section], ...]
+S = TypeVar("S", bound=Section)
 
 
-class DataParams(RejectParams):
-    model_config = ConfigDict(extra="forbid")
-    path: Annotated[str, Field(min_length=1)]
-    also: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], str]
-    columns: dict[Column, str]
+class Settings:
+    """Validated params, by their class. Only those that were declared can be read."""
+
+    def __init__(self, params: Mapping[str, Any], sections: Iterable[type[Section]]) -> None:
+        self._sections = {kind: kind.of(params) for kind in sections}
+
+    def __getitem__(self, kind: type[S]) -> S:
+        if kind not in self._sections:
+            raise M2TSError(f"{kind.__name__} is read, but is not among the declared `sections`")
+        return cast(S, self._sections[kind])
+
+    def as_params(self) -> Params:
+        params: Params = {}
+        for values in self._sections.values():
+            params.setdefault(values.section, {}).update(values.model_dump(mode="json"))
+        return params
 
 
-class SplitParams(Section):
-    section = "split"
-    by: Literal["auto", "project", "file", "row"]
-    ratios: Literal["auto"] | Annotated[list[Positive], Field(min_length=3, max_length=3)]
-    seed: Seed
-    dedup: Literal["near", "exact", "none"]
-    similarity: Annotated[float, Field(ge=0.6, le=1)]
+class Configurable:
+    """An architecture or an input, which declares its params."""
 
-
-class SubtokenParams(Section):
-    section = "subtokens"
-    max_code: Count
-    max_summary: Count
-    vocabulary: Annotated[int, Field(ge=5)]
-    min_count: Count
-
-
-class ParseParams(Section):
-    section = "parse"
-    java_parser: Literal["tree-sitter", "javalang"]
-    max_nodes: Annotated[int, Field(ge=2, le=4096)]
-
-
-class EmbedParams(Section):
-    section = "embed"
-    model: str
-    vectors: Literal["bert", "random"]
-    precision: Precision
-
-
-class RetrievalParams(Section):
-    section = "retrieval"
-    neighbours: Annotated[int, Field(ge=0, le=8)]
-
-
-class AdviserParams(Section):
-    section = "adviser"
-    model: str | None
-    max_code: Count
-    rank: Count
-
-
-class ScaleParams(Section):
-    """The one key of `msa` that the adjacency powers depend on."""
-
-    model_config = ConfigDict(extra="ignore")
-    section = "msa"
-    scales: Annotated[int, Field(ge=1, le=10)]
-
-
-class MsaParams(ScaleParams):
-    model_config = ConfigDict(extra="forbid")
-    weights: Literal["auto", "sum"] | list[Amount]
-    residual: bool
-
-    @model_validator(mode="after")
-    def _a_weight_per_scale(self) -> Self:
-        if isinstance(self.weights, list) and len(self.weights) != self.scales:
-            raise ValueError(
-                f"msa.weights lists {len(self.weights)} weights, but msa.scales is {self.scales}"
-            )
-        return self
-
-
-class ModelParams(Section):
-    section = "model"
-    d_model: Annotated[int, Field(ge=2, multiple_of=2)]
-    d_ff: Count
-    heads: Count
-    head_size: Count
-    layers: Count
-    dropout: Share
-    ast: bool
-    decoder: Literal["combined", "gru"]
-    copying: bool
-    relative_positions: Natural
-
-
-class TrainParams(Section):
-    section = "train"
-    optimizer: Literal["adamw", "sgd"]
-    learning_rate: Positive
-    momentum: Share
-    weight_decay: Amount
-    warmup: Natural
-    schedule: Literal["linear", "constant"]
-    clip: Amount
-    label_smoothing: Share
-    batch_size: Count
-    accumulate: Count
-    solo_epochs: Natural
-    epochs: Count
-    max_steps: Count | None
-    patience: Count
-    select_by: Literal["cider", "bleu", "loss"]
-    precision: Precision
-    seed: Seed
-    init_from: str | None
-
-
-class DecodeParams(Section):
-    section = "decode"
-    beam: Count
-    min_length: Count
-    max_length: Count
-    length_penalty: Amount
-    no_repeat: Natural
-    samples: Natural
-    splices: Natural
-    batch_size: Literal["auto"] | Count
-    precision: Precision
+    sections: ClassVar[Sections] = ()  # beside those of its base classes
 
     @classmethod
-    def greedy(cls, max_length: int) -> Self:
-        return cls(
-            beam=1,
-            min_length=1,
-            max_length=max_length,
-            length_penalty=0,
-            no_repeat=0,
-            samples=0,
-            splices=0,
-            batch_size="auto",
-            precision="auto",
-        )
-
-    @model_validator(mode="after")
-    def _lengths_in_order(self) -> Self:
-        if self.min_length > self.max_length:
-            raise ValueError("decode.min_length is above decode.max_length")
-        return self
+    def all_sections(cls) -> list[type[Section]]:
+        return [kind for base in reversed(cls.__mro__) for kind in vars(base).get("sections", ())]
 
 
-class DeviceParams(Section):
-    section = "devices"
-    processes: Count
-    hosts: Count
-    rendezvous: str | None
+class BaseModelParams(Section):
+    """The model to fine-tune, which the split, the inputs and training all draw on."""
 
-    @model_validator(mode="after")
-    def _hosts_can_meet(self) -> Self:
-        if self.hosts > 1 and not self.rendezvous:
-            raise ValueError("devices.rendezvous must be HOST:PORT when devices.hosts is above 1")
-        return self
-
-
-def check_params(params: Mapping[str, Any]) -> None:
-    for section in (
-        *(DataParams, SplitParams, SubtokenParams, ParseParams, EmbedParams, RetrievalParams),
-        *(AdviserParams, MsaParams, ModelParams, TrainParams, DecodeParams, DeviceParams),
-    ):
-        section.of(params)
+    section = "train"
+    init_from: str | None

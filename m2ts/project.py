@@ -29,6 +29,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 def init_project(folder: Path, data: str | None, preset_name: str) -> None:
     """Create a git and DVC project with its own copy of the code, which experiments then track."""
     params = preset(preset_name) | DEFAULTS
+    params["model"]["name"] = "m2ts"
     if data and "://" not in data:
         if not Path(data).exists():
             raise M2TSError(f"{data} does not exist")

@@ -12,6 +12,15 @@ def cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
+def rounded_up(size: int, step: int) -> int:
+    """Each new shape makes the matrix library build a new kernel, so sizes come in steps."""
+    return -(-size // step) * step
+
+
+def padded_width(longest: int) -> int:
+    return rounded_up(longest, 8)
+
+
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
@@ -58,6 +67,12 @@ class Ragged:
         lengths = np.minimum(self.lengths_of(rows), limit)
         return self.of(self.values[spans(self.offsets[rows], lengths)], lengths)
 
+    def cropped(self, limit: int | np.ndarray) -> Self:
+        return self.heads(np.arange(len(self)), limit)
+
+    def looked_up(self, table: np.ndarray) -> Self:
+        return type(self)(table[self.values], self.offsets)
+
     def lengths_of(self, rows: np.ndarray) -> np.ndarray:
         return self.offsets[rows + 1] - self.offsets[rows]
 
@@ -69,6 +84,11 @@ class Ragged:
     def owners(self) -> np.ndarray:
         """The row of each value."""
         return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def places(self) -> np.ndarray:
+        """The place of each value in its row."""
+        return spans(np.zeros(len(self), int), self.lengths)
 
     def padded(self, width: int) -> np.ndarray:
         grid = np.zeros((len(self), width), np.int64)

@@ -1,11 +1,13 @@
-"""The pipeline's files: Parquet, streamed a chunk at a time, and JSON."""
+"""The pipeline's files: Parquet and arrays, streamed a chunk at a time, and JSON."""
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from hashlib import file_digest
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -35,6 +37,35 @@ def write_batches(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatc
 
 def write_table(path: Path, table: pa.Table) -> None:
     write_batches(path, table.schema, [table])
+
+
+def write_arrays(folder: Path, parts: Iterable[tuple[str, np.ndarray]]) -> None:
+    """Append each part to the .npy file of its name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files: dict[str, tuple[IO[bytes], np.dtype, list[int]]] = {}
+    with ExitStack() as stack:
+        for name, part in parts:
+            if name not in files:
+                opened = stack.enter_context((folder / f"{name}.npy").open("wb"))
+                files[name] = opened, part.dtype, [0, *part.shape[1:]]
+                _write_header(*files[name])
+            file, dtype, shape = files[name]
+            file.write(part.astype(dtype, casting="same_kind", copy=False).tobytes())
+            shape[0] += len(part)
+        for written in files.values():
+            _write_header(*written)
+
+
+def _write_header(file: IO[bytes], dtype: np.dtype, shape: list[int]) -> None:
+    # NumPy pads the header so that the length can be rewritten in place.
+    file.seek(0)
+    layout = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False}
+    np.lib.format.write_array_header_1_0(file, layout | {"shape": tuple(shape)})
+
+
+def read_arrays(folder: Path) -> dict[str, np.ndarray]:
+    """Mapped, not loaded."""
+    return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
 
 
 def checksum(path: Path) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -11,29 +10,26 @@ import numpy as np
 import pyarrow as pa
 
 from m2ts.corpus.extract import rows_of
+from m2ts.corpus.parse import with_trees
+from m2ts.corpus.parsed import Rows
 from m2ts.corpus.rows import Pair, Row
-from m2ts.decoding.predict import SEARCH, predict
+from m2ts.decoding.params import DecodeParams
+from m2ts.decoding.predict import predict
 from m2ts.decoding.prose import as_prose
 from m2ts.errors import M2TSError
-from m2ts.features.examples import Examples, Forest
-from m2ts.features.node_vectors import NodeEmbedder
-from m2ts.features.pieces import Speller
-from m2ts.features.powers import adjacency_powers
-from m2ts.features.tokens import split_code
-from m2ts.features.trees import parse_trees
-from m2ts.model.folder import ADVISER, BERT, RETRIEVAL, ModelFolder
+from m2ts.folder import ModelFolder
+from m2ts.inputs.batch import Examples
+from m2ts.models.stored import load_model
 from m2ts.parallel import chunked
-from m2ts.params import DecodeParams, Precision, read_yaml
+from m2ts.params import Precision, read_yaml
 from m2ts.presets import preset
-from m2ts.ragged import Ragged
-from m2ts.retrieval.hints import HINTS, Retriever, no_hints
 from m2ts.runtime.device import pick_device
 from m2ts.runtime.inference import for_inference
 from m2ts.syntax.languages import GRAMMARS
-from m2ts.vocabulary import Lexicon
+from m2ts.syntax.params import ParseParams
 
-# Enough to sort into batches of even length; fewer with an adviser, so that results keep coming.
-ROWS_AT_ONCE, ADVISED_ROWS_AT_ONCE = 2048, 192
+# Enough to sort into batches of even length; fewer if they are costly, so that results keep coming.
+ROWS_AT_ONCE, COSTLY_ROWS_AT_ONCE = 2048, 192
 
 
 @dataclass(frozen=True)
@@ -52,9 +48,8 @@ class Summary:
 class Summarizer:
     def __init__(self, folder: ModelFolder, search: DecodeParams) -> None:
         self.folder, self.search = folder, search
-        self._model = for_inference(folder.load(), pick_device(), search.precision)
-        self._embed = NodeEmbedder(folder.parts[BERT], folder.recipe.embed)
-        self._speller = Speller(folder.parts[ADVISER]) if folder.recipe.adviser.model else None
+        self._config, self._inputs, model = load_model(folder)
+        self._model = for_inference(model, pick_device(), search.precision)
 
     @classmethod
     def load(
@@ -62,13 +57,11 @@ class Summarizer:
     ) -> Self:
         """Open a model folder. It decodes as its `decode` stage did, unless given a precision."""
         folder = ModelFolder.open(Path(path))
-        saved = folder.path / SEARCH
-        values = read_yaml(saved) if saved.exists() else preset("quick")
-        if isinstance(search := values.get("decode"), dict):
-            search.setdefault("splices", 0)  # format 1 has no such key
-            if precision:
-                search["precision"] = precision
-        return cls(folder, DecodeParams.of(values))
+        values = read_yaml(folder.search) if folder.search.exists() else preset("quick")
+        search = DecodeParams.of(values).model_dump() | (
+            {"precision": precision} if precision else {}
+        )
+        return cls(folder, DecodeParams.of({"decode": search}))
 
     @property
     def languages(self) -> list[str]:
@@ -91,11 +84,11 @@ class Summarizer:
 
     def summarize_rows(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Summary]]:
         """Each row with its summary, in order, holding only a chunk of them at a time."""
-        at_once = ADVISED_ROWS_AT_ONCE if self._speller else ROWS_AT_ONCE
-        for chunk in chunked(rows, at_once, lambda _: 1):
+        is_costly = any(kind.is_costly for kind in self._config.sources)
+        for chunk in chunked(rows, COSTLY_ROWS_AT_ONCE if is_costly else ROWS_AT_ONCE, lambda _: 1):
             errors = [row.error or self._unknown_language(row) for row in chunk]
             usable = [row for row, error in zip(chunk, errors, strict=True) if not error]
-            summaries = iter(self._summaries(usable) if usable else [])
+            summaries = iter(self._parsed_and_summarised(usable) if usable else [])
             for row, error in zip(chunk, errors, strict=True):
                 yield row, Summary(error=error) if error else next(summaries)
 
@@ -104,38 +97,17 @@ class Summarizer:
             return None
         return f"the model was not trained on {row.language.capitalize()}"
 
-    def _summaries(self, rows: Sequence[Row]) -> list[Summary]:
-        recipe, code = self.folder.recipe, [row.code or "" for row in rows]
-        tokens = split_code(code, recipe.subtokens.max_code)
-        columns = {name: tokens[name] for name in ("code", "identifiers")}
-        if recipe.retrieval.neighbours:
-            columns |= self._hints(code, [row.name or "" for row in rows])
-        if self._speller:
-            columns["pieces"] = self._speller.code(code, recipe.adviser.max_code)
-        trees = parse_trees(code, [row.language for row in rows], recipe.parse)
-        forest = self._forest(trees) if recipe.model.ast else None
-        examples = Examples.of([columns], self.folder.vocabularies, forest, self._speller)
-        parsed = np.flatnonzero(trees["error"].is_null())
-        predictions = predict(self._model, examples, parsed, self.search)
-        summaries = [Summary(error=error) for error in trees["error"].to_pylist()]
-        for row, (words, confidence) in predictions.items():
-            summaries[row] = Summary(as_prose(words, code[row]), tuple(words), confidence)
-        return summaries
+    def _parsed_and_summarised(self, rows: Sequence[Row]) -> list[Summary]:
+        texts = {
+            name: [getattr(row, name) for row in rows] for name in ("language", "name", "code")
+        }
+        parsed, errors = with_trees(pa.record_batch(texts), ParseParams.of(self.folder.params))
+        summaries = self._summaries(Rows.of(parsed))
+        return [Summary(error=error) if error else next(summaries) for error in errors]
 
-    def _forest(self, trees: dict[str, pa.Array]) -> Forest:
-        distinct = Lexicon([])
-        labels = Ragged.from_words(trees["labels"], distinct.__getitem__)
-        parents, scales = Ragged.from_arrow(trees["parents"]), self.folder.recipe.msa.scales
-        return Forest(labels, self._embed(list(distinct)), adjacency_powers(parents, scales))
-
-    def _hints(self, code: list[str], names: list[str]) -> dict[str, pa.Array]:
-        if self._retriever is None:
-            return no_hints(len(code))
-        wanted, outsiders = self.folder.recipe.retrieval.neighbours, np.full(len(code), -1)
-        found = self._retriever.look_up(code, names, wanted, outsiders)
-        return {name: found[name] for name in HINTS.names}
-
-    @cached_property
-    def _retriever(self) -> Retriever | None:
-        part = self.folder.parts.get(RETRIEVAL)
-        return Retriever.read(part) if part else None
+    def _summaries(self, rows: Rows) -> Iterator[Summary]:
+        examples = Examples.of(self._inputs, self._config.sources, rows)
+        predictions = predict(self._model, examples, np.arange(len(rows)), self.search)
+        for row, code in enumerate(rows.code):
+            words, confidence = predictions[row]
+            yield Summary(as_prose(words, code), tuple(words), confidence)

@@ -1,38 +1,32 @@
 """The words that a model has embeddings for."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Self
+from typing import Annotated
 
-from m2ts.params import SubtokenParams
-from m2ts.store import read_json, write_json
+from pydantic import Field
+
+from m2ts.params import Count, Section
 
 # No token can be spelt like these, as `<` is always a token of its own.
 SPECIALS = ("<pad>", "<unk>", "<s>", "</s>")
 PAD, UNK, BOS, EOS = range(len(SPECIALS))
+SUMMARY = "summary"  # the name of the vocabulary that a model writes in
+
+Size = Annotated[int, Field(gt=len(SPECIALS))]
+Vocabularies = dict[str, list[str]]  # by name
 
 
-@dataclass(frozen=True)
-class Vocabularies:
-    code: list[str]
-    summary: list[str]
+class VocabularyParams(Section):
+    section = "subtokens"
+    vocabulary: Size | Annotated[list[Size], Field(min_length=2, max_length=2)]
+    min_count: Count
 
-    @classmethod
-    def of(cls, code: Counter[str], summary: Counter[str], params: SubtokenParams) -> Self:
-        def commonest(counts: Counter[str]) -> list[str]:
-            words = [word for word, count in counts.items() if count >= params.min_count]
-            words.sort(key=lambda word: (-counts[word], word))
-            return [*SPECIALS, *words][: params.vocabulary]
 
-        return cls(commonest(code), commonest(summary))
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        return cls(**read_json(path))
-
-    def write(self, path: Path) -> None:
-        write_json(path, asdict(self))
+def commonest(name: str, counts: Counter[str], params: VocabularyParams) -> list[str]:
+    size = params.vocabulary
+    words = [w for w, count in counts.items() if count >= params.min_count and w not in SPECIALS]
+    words.sort(key=lambda word: (-counts[word], word))
+    return [*SPECIALS, *words][: size if isinstance(size, int) else size[name == SUMMARY]]
 
 
 class Lexicon(dict[str, int]):

@@ -3,21 +3,26 @@
 import json
 from pathlib import Path
 
+import pyarrow as pa
+
 from m2ts.console import run_stage, say
-from m2ts.corpus.audit import all_rejects, audit
-from m2ts.params import ParseParams, SubtokenParams
+from m2ts.corpus.audit import audit
+from m2ts.inputs.build import FACTS, INPUT_STAGES, PARSED
 from m2ts.pipeline.stage import planned
-from m2ts.store import write_json, write_lines
+from m2ts.store import read_columns, write_json, write_lines
 
 
-def main(split: Path, subtokens: Path, trees: Path, rejects: Path, metrics: Path) -> None:
-    with planned("audit") as plan:
-        limits = SubtokenParams.of(plan.params), ParseParams.of(plan.params)
-        rejected = all_rejects(split, trees)
-        rows = (row for batch in rejected.to_batches(10_000) for row in batch.to_pylist())
-        write_lines(rejects, (json.dumps(row, ensure_ascii=False) for row in rows))
-        write_json(metrics, audit(split, subtokens, trees, rejected, limits))
-        say(f"{len(rejected):,} rows were left out; {rejects} says why")
+def main(build: Path, metrics: Path) -> None:
+    with planned("audit"):
+        by_stage = (
+            read_columns(build / stage / "rejects.parquet") for stage in ("split", "parsed")
+        )
+        rejects, out = pa.concat_tables(by_stage), build / "rejects.jsonl"
+        rows = (row for batch in rejects.to_batches(10_000) for row in batch.to_pylist())
+        write_lines(out, (json.dumps(row, ensure_ascii=False) for row in rows))
+        of_inputs = [build / stage / FACTS for stage in INPUT_STAGES]
+        write_json(metrics, audit(build / "split", build / PARSED, rejects, of_inputs))
+    say(f"{len(rejects):,} rows were left out; {out} says why")
 
 
 if __name__ == "__main__":

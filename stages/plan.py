@@ -1,7 +1,20 @@
 """Write down each stage's params, code and data, so that DVC can tell which to run."""
 
-from m2ts.console import run_stage
+from m2ts.console import run_stage, say
+from m2ts.params import PARAMS, read_yaml
+from m2ts.pipeline.plan import make_plan
+from m2ts.pipeline.snapshot import bring_untracked_models
 from m2ts.pipeline.stage import write_plans
+from m2ts.scoring.meteor import has_java
+
+
+def main() -> None:
+    bring_untracked_models()
+    params = read_yaml(PARAMS)
+    write_plans(make_plan(params), params)
+    if not has_java():
+        say("java is not on PATH, so the scores will lack METEOR")
+
 
 if __name__ == "__main__":
-    run_stage(write_plans)
+    run_stage(main)

@@ -1,16 +1,15 @@
-"""Compute each tree's normalised adjacency powers."""
+"""Compute each tree's normalised adjacency powers, if the model reads those."""
 
 from pathlib import Path
 
 from m2ts.console import run_stage
-from m2ts.features.powers import write_powers
-from m2ts.params import ScaleParams
+from m2ts.inputs.build import build_stage
 from m2ts.pipeline.stage import planned
 
 
-def main(trees: Path, out: Path) -> None:
+def main(build: Path) -> None:
     with planned("powers") as plan:
-        write_powers(trees, ScaleParams.of(plan.params).scales, out)
+        build_stage("powers", plan.kinds, plan.params, build)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
-"""Find each function's nearest training functions."""
+"""Find the nearest training function of each test row, whose summary is a floor."""
 
 from pathlib import Path
 
 from m2ts.console import run_stage
-from m2ts.params import RetrievalParams
 from m2ts.pipeline.stage import planned
-from m2ts.retrieval.neighbours import write_neighbours
+from m2ts.retrieval.floor import write_nearest
 
 
-def main(pairs: Path, out: Path) -> None:
-    with planned("retrieve") as plan:
-        write_neighbours(pairs, RetrievalParams.of(plan.params).neighbours, out)
+def main(parsed: Path, out: Path) -> None:
+    with planned("retrieve"):
+        write_nearest(parsed, out)
 
 
 if __name__ == "__main__":

@@ -3,15 +3,18 @@
 from pathlib import Path
 
 from m2ts.console import run_stage, say
+from m2ts.corpus.params import FurtherParams, SplitParams
 from m2ts.corpus.split import split_corpus
-from m2ts.params import DataParams, SplitParams
+from m2ts.params import BaseModelParams
 from m2ts.pipeline.stage import planned
 
 
 def main(corpus: Path, out: Path) -> None:
     with planned("split") as plan:
-        sources = {name: corpus / name for name in ["data.path", *DataParams.of(plan.params).also]}
-        params, base = SplitParams.of(plan.params), plan.params["train"]["init_from"]
+        sources = {
+            name: corpus / name for name in ["data.path", *FurtherParams.of(plan.params).also]
+        }
+        params, base = SplitParams.of(plan.params), BaseModelParams.of(plan.params).init_from
         sizes = split_corpus(sources, params, out, Path(base) if base else None)
     say(", ".join(f"{size:,} {split}" for split, size in sizes.items()))
 

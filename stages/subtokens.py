@@ -1,17 +1,15 @@
-"""Split code into subtokens and summaries into words, and build the vocabularies."""
+"""Split summaries into words and, if the model reads them, code into subtokens."""
 
 from pathlib import Path
 
-from m2ts.console import run_stage, say
-from m2ts.features.tokens import write_tokens
-from m2ts.params import SubtokenParams
+from m2ts.console import run_stage
+from m2ts.inputs.build import build_stage
 from m2ts.pipeline.stage import planned
 
 
-def main(pairs: Path, out: Path) -> None:
+def main(build: Path) -> None:
     with planned("subtokens") as plan:
-        vocabularies = write_tokens(pairs, SubtokenParams.of(plan.params), out)
-        say(f"{len(vocabularies.code):,} code and {len(vocabularies.summary):,} summary words")
+        build_stage("subtokens", plan.kinds, plan.params, build)
 
 
 if __name__ == "__main__":

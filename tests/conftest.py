@@ -33,7 +33,7 @@ def corpus(tmp_path_factory):
 def trained(tmp_path_factory, bert, corpus):
     """A project with a tiny model, run as far as `decode`. Not to be changed."""
     folder = new_project(tmp_path_factory.mktemp("trained"), corpus, bert, {"train.epochs": 12})
-    for stage in list(STAGES)[:-1]:
+    for stage in ["plan", *list(STAGES)[:-1]]:
         run_stage(folder, stage)
     return folder
 

@@ -15,13 +15,13 @@ from m2ts.params import read_yaml
 from m2ts.syntax.subtokens import summary_words
 from m2ts.tools import git
 
-DATA_STAGES = ["ingest", "split", "subtokens", "parse", "audit"]
+DATA_STAGES = ["ingest", "split", "parse", "subtokens", "embed", "powers", "inputs", "audit"]
 RESULTS = "build/results.parquet"
 
 
-def new_study(folder, corpus, bert):
+def new_study(folder, corpus):
     folder.mkdir()
-    new_project(folder, corpus, bert)
+    new_project(folder, corpus)
     shutil.copy(ROOT / ".gitignore", folder)
     git("init", cwd=folder)
     git("config", "user.name", "m2ts", cwd=folder)
@@ -65,7 +65,7 @@ def run_experiment(*arguments):
     changes = [text.split("=", 2)[1:] for text in arguments if text.startswith("--set-param")]
     git("worktree", "add", "--detach", str(folder))
     shutil.copy(study / "params.yaml", folder)
-    set_params(folder, {key: json.loads(value) for key, value in changes})
+    set_params(folder, {key.lstrip("+"): json.loads(value) for key, value in changes})
     repro(folder)
     results = (folder / RESULTS).read_bytes()
     md5 = hashlib.md5(results).hexdigest()

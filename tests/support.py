@@ -15,8 +15,9 @@ from unittest.mock import patch
 import pytest
 
 from m2ts.cli import main
-from m2ts.params import read_yaml
-from m2ts.presets import preset, write_params
+from m2ts.models.config import resolved
+from m2ts.params import flattened, nested, read_yaml
+from m2ts.presets import write_params
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -25,7 +26,9 @@ needs_java = pytest.mark.skipif(not shutil.which("javac"), reason="there is no J
 
 PIPELINE = read_yaml(ROOT / "dvc.yaml")["stages"]
 STAGES = {name: stage for name, stage in PIPELINE.items() if "cmd" in stage and name != "plan"}
+DEFAULTS = read_yaml(ROOT / "params.yaml")
 TINY = {
+    "model.d_embedding": 24,
     "model.d_model": 32,
     "model.d_ff": 48,
     "model.head_size": 8,
@@ -120,29 +123,26 @@ def make_llama(folder, **changes):
     return folder
 
 
-def nested(settings):
-    sections = {}
-    for key, value in settings.items():
-        section, name = key.split(".")
-        sections.setdefault(section, {})[name] = value
-    return sections
-
-
 def tiny_params(settings=None):
-    changes = nested(TINY | (settings or {}))
-    return {name: values | changes.get(name, {}) for name, values in preset("quick").items()}
+    """With the architecture's own settings in place of `auto`."""
+    return resolved(nested(flattened(DEFAULTS) | TINY | (settings or {})), None)
 
 
 def set_params(folder, settings):
     write_params(folder / "params.yaml", nested(settings))
 
 
-def new_project(folder, corpus, bert="none", settings=None):
+def new_project(folder, corpus, bert=None, settings=None):
     shutil.copy(ROOT / "params.yaml", folder)
     shutil.copytree(ROOT / "stages", folder / "stages", dirs_exist_ok=True)
-    write_params(folder / "params.yaml", tiny_params())
-    set_params(folder, {"data.path": str(corpus), "embed.model": str(bert)} | (settings or {}))
+    model = {"embed.model": str(bert)} if bert else {"model.name": "v-transformer"}
+    set_params(folder, TINY | {"data.path": str(corpus)} | model | (settings or {}))
     return folder
+
+
+def run_stages(folder, *stages):
+    for stage in stages:
+        run_stage(folder, stage)
 
 
 def command_of(stage):

@@ -9,7 +9,7 @@ from support import error_line, m2ts, pairs, path_without_java, write_jsonl
 
 
 @pytest.fixture(scope="module")
-def studies(tmp_path_factory, bert):
+def studies(tmp_path_factory):
     """One corpus has its own split, with copies of training rows; one has two test projects."""
     folder, rows = tmp_path_factory.mktemp("studies"), list(pairs())
     splits = ["train"] * 130 + ["valid"] * 20 + ["test"] * 50
@@ -19,7 +19,7 @@ def studies(tmp_path_factory, bert):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", path_without_java(folder / "bin"))
         for name, corpus in corpora.items():
-            repro(new_study(folder / name, write_jsonl(folder / f"{name}.jsonl", corpus), bert))
+            repro(new_study(folder / name, write_jsonl(folder / f"{name}.jsonl", corpus)))
     return folder
 
 

@@ -4,9 +4,10 @@ import torch
 from support import tiny_params
 from tiny_model import VARIANTS, Tiny
 
+from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict
-from m2ts.params import DecodeParams, TrainParams
 from m2ts.runtime.processes import ProcessGroup
+from m2ts.training.params import TrainParams
 from m2ts.training.trainer import Trainer
 
 pytestmark = [
@@ -26,7 +27,7 @@ def test_a_gpu_decodes_as_a_cpu_does(settings):
 
 def test_training_on_a_gpu_lowers_the_loss(settings):
     tiny, params = Tiny(settings), TrainParams.of(tiny_params({"train.precision": "auto"}))
-    trainer = Trainer(tiny.model.float(), tiny.examples, params, 50, ProcessGroup(CUDA))
+    trainer = Trainer(tiny.model.float(), tiny.examples, params, ProcessGroup(CUDA))
     before = trainer.validation_loss(ROWS)
     for step in range(30):
         trainer.update(ROWS, step, 0.01)

@@ -11,8 +11,8 @@ from support import NOUNS, error_line, new_project, run_stage, write_jsonl
 
 from m2ts.corpus.duplicates import Copy, Fingerprints, find_copies, jaccard
 from m2ts.corpus.ingest import ingest
+from m2ts.corpus.params import SourceParams
 from m2ts.corpus.seen import Seen
-from m2ts.params import DataParams
 from m2ts.store import read_columns, read_json
 
 
@@ -46,7 +46,7 @@ class Split:
         new_project(folder, write_jsonl(folder / "rows.jsonl", rows), settings=settings)
         run_stage(folder, "ingest")
         for name, path in also.items():
-            ingest(path, DataParams.read(folder / "params.yaml"), folder / "build/corpus" / name)
+            ingest(path, SourceParams.read(folder / "params.yaml"), folder / "build/corpus" / name)
         run_stage(folder, "split", status)
 
     def rows(self, *splits):

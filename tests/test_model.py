@@ -3,16 +3,20 @@ import math
 import numpy as np
 import pytest
 import torch
-from support import tiny_params
+from support import pairs, tiny_params
 from tiny_model import CPU, VARIANTS, Tiny
 
-from m2ts.features.powers import adjacency_powers, dense, walk_counts
-from m2ts.model.msa import scale_weights
+from m2ts.inputs.ast_graph import AstGraph, adjacency_powers, dense, walk_counts
+from m2ts.inputs.node_vectors import NodeVectors
+from m2ts.inputs.summaries import Summaries
+from m2ts.models.m2ts.msa import MsaParams, scale_weights
 from m2ts.nn.attention import Memory
 from m2ts.nn.layers import Dropout, position_encoding
 from m2ts.nn.packing import Packing
-from m2ts.params import MsaParams
 from m2ts.ragged import Ragged
+from m2ts.runtime.weights import trainable
+from m2ts.syntax.params import ParseParams
+from m2ts.syntax.parsers import parse_tree
 
 FIGURE_1 = [-1, 0, 1, 0, 3, 4, 4, 3, 7, 8]
 each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
@@ -51,9 +55,10 @@ def test_stored_powers_are_equation_16_for_each_tree():
 @pytest.mark.parametrize("residual", [True, False])
 def test_msa_is_equations_6_and_7(residual):
     tiny = Tiny({"msa.residual": residual})
-    msa, trees = tiny.model.msa, tiny.batch(0, 2).trees
-    parents = tiny.parents[np.array([0])].values.tolist()
-    h = trees.vectors[0, : len(parents)].tolist()
+    msa, batch = tiny.model.msa, tiny.batch(0, 2)
+    parents = parse_tree(next(pairs())["code"], "java", ParseParams.of(tiny_params())).parents
+    nodes = batch[NodeVectors]
+    h = nodes.vectors[0, : len(parents)].tolist()
     z = np.zeros_like(h)
     for k, (gcn, weight) in enumerate(zip(msa.scales, [0.1, 0.2, 0.7], strict=True), 1):
         for layer in gcn.layers:
@@ -66,7 +71,7 @@ def test_msa_is_equations_6_and_7(residual):
     expected = (
         np.array(product(z.tolist(), msa.project.weight.T.tolist())) + msa.project.bias.tolist()
     )
-    found = trees.packing.pad(msa(trees))[0, : len(parents)].detach()
+    found = nodes.packing.pad(msa(nodes, batch[AstGraph]))[0, : len(parents)].detach()
     np.testing.assert_allclose(found, expected, atol=1e-6)  # the powers are stored in float32
 
 
@@ -111,17 +116,18 @@ def test_scale_weights(scales, weights, expected):
 @each_variant
 def test_a_functions_loss_does_not_depend_on_its_batch(settings):
     tiny = Tiny(settings)
-    alone = [tiny.model(tiny.batch(row))[0].item() for row in range(10)]
+    alone = [tiny.loss(tiny.batch(row)).item() for row in range(10)]
     for rows in [(0, 4), (4, 0), (9, 2, 2, 5, 1), range(10)]:
-        together = tiny.model(tiny.batch(*rows))[0].item()
+        together = tiny.loss(tiny.batch(*rows)).item()
         assert together == pytest.approx(sum(alone[row] for row in rows), rel=1e-6)
 
 
 @each_variant
 def test_every_parameter_gets_a_gradient(settings):
     tiny = Tiny(settings)
-    tiny.model.train()(tiny.batch(*range(10)))[0].backward()
-    assert [name for name, p in tiny.model.named_parameters() if p.grad.abs().max() < 1e-9] == []
+    tiny.model.train()
+    tiny.loss(tiny.batch(*range(10))).backward()
+    assert [name for name, p in trainable(tiny.model).items() if p.grad.abs().max() < 1e-9] == []
 
 
 def test_packing_has_the_right_gradients():
@@ -143,8 +149,11 @@ def test_dropout_keeps_the_mean_and_differs_between_layers():
 
 
 def test_only_a_whole_summary_ends():
-    examples = Tiny().examples
-    whole = examples.summary_of(0)
+    whole = ["returns", "the", *next(pairs())["summary"].removesuffix(".").split()[2:], "."]
     for limit, last in ((len(whole), "</s>"), (2, whole[2])):
-        packing, _, targets = examples.batch(np.array([0]), CPU, torch.float32, limit).summaries
-        assert [examples.words[word] for word in targets[packing.mask]] == [*whole[:limit], last]
+        tiny = Tiny({"subtokens.max_summary": limit})
+        packing, _, words = tiny.batch(0)[Summaries]
+        assert [tiny.examples.lexicon[word] for word in words[packing.mask]] == [
+            *whole[:limit],
+            last,
+        ]

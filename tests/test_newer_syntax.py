@@ -63,7 +63,7 @@ def assert_read(function, grammar, code):
     assert function.error is None
     assert "SECRET" not in function.code
     assert function.code.split() == re.sub(r"/\* SECRET \*/|# [\w' ]*SECRET", "", code).split()
-    assert treesitter_tree(function.code, grammar, 100).nodes > 4
+    assert len(treesitter_tree(function.code, grammar).types) > 4
     assert only_function(code, grammar).error is None
 
 
@@ -111,7 +111,7 @@ def test_a_line_may_break_anywhere_within_brackets(data):
     first, second = find_functions(source.encode(), PYTHON)
     assert (first.error, second.error) == (None, None)
     assert ast.dump(ast.parse(first.code)) == ast.dump(ast.parse(f"def f(): return ({EXPRESSION})"))
-    assert treesitter_tree(first.code, PYTHON, 100).labels[0] == "function_definition"
+    assert treesitter_tree(first.code, PYTHON).labels[0] == "function_definition"
 
 
 def test_an_error_is_placed_past_the_newer_syntax():

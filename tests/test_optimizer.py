@@ -3,8 +3,8 @@ import torch
 from support import tiny_params
 from torch import nn
 
-from m2ts.params import TrainParams
 from m2ts.training.optimizer import Optimizer
+from m2ts.training.params import TrainParams
 
 each_rule = pytest.mark.parametrize("rule", ["sgd", "adamw"])
 

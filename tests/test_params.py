@@ -2,14 +2,20 @@ import shutil
 from contextlib import chdir
 
 import pytest
-from support import ROOT, error_line, m2ts, nested, new_project, run_stage
+from support import DEFAULTS, ROOT, error_line, m2ts, new_project, run_stage
 
 from m2ts.errors import M2TSError
 from m2ts.experiments.suite import Suite, overridden
-from m2ts.params import TrainParams, check_params, read_yaml
+from m2ts.models.config import resolved
+from m2ts.models.registry import TABLE_2
+from m2ts.params import flattened, nested, read_yaml
+from m2ts.pipeline.checks import check_params
 from m2ts.presets import preset
+from m2ts.training.params import TrainParams
 
-DEFAULTS = read_yaml(ROOT / "params.yaml")
+
+def with_preset(name, changes=None):
+    return nested(flattened(DEFAULTS) | flattened(preset(name)) | (changes or {}))
 
 
 @pytest.mark.parametrize(
@@ -20,6 +26,9 @@ DEFAULTS = read_yaml(ROOT / "params.yaml")
         ("msa.weights", [0.5, 0.5], "msa.weights lists 2 weights, but msa.scales is 3"),
         ("model.layers", "2", "model.layers cannot be '2'"),
         ("model.dropout", 1, "model.dropout cannot be 1"),
+        ("model.name", "code2sec", "model.name cannot be 'code2sec'"),
+        ("model.name", "../stages/train", "model.name cannot be"),
+        ("model.ast", False, "model.ast is a param of an earlier release; run `m2ts upgrade`"),
         ("split.dedup", "Near", "split.dedup cannot be 'Near'"),
         ("decode.min_length", 99, "decode.min_length is above decode.max_length"),
         ("devices.hosts", 2, "devices.rendezvous must be HOST:PORT"),
@@ -33,7 +42,7 @@ def test_a_bad_param_is_named(key, value, message):
 
 
 def test_a_bad_param_stops_its_stage_in_one_line(tmp_path, capsys):
-    run_stage(new_project(tmp_path, "none", settings={"msa.scales": "four"}), "powers", status=1)
+    run_stage(new_project(tmp_path, "none", "bert", {"msa.scales": "four"}), "plan", status=1)
     assert "msa.scales cannot be 'four'" in error_line(capsys)
 
 
@@ -44,8 +53,9 @@ def test_an_exponent_as_dvc_writes_it_is_a_number(tmp_path):
 
 
 def test_the_default_is_the_quick_preset():
-    assert DEFAULTS | preset("quick") == DEFAULTS
-    assert DEFAULTS.keys() - preset("quick").keys() == {"data", "devices"}
+    assert with_preset("quick") == DEFAULTS
+    unset = flattened(DEFAULTS).keys() - flattened(preset("quick")).keys()
+    assert {key for key in unset if not key.startswith(("data.", "devices."))} == {"model.name"}
 
 
 def test_the_paper_preset_is_section_4_2():
@@ -68,13 +78,21 @@ def test_the_paper_preset_is_section_4_2():
     }
     additions = ["model.copying", "retrieval.neighbours", "train.warmup"]
     additions += ["train.clip", "train.label_smoothing", "train.weight_decay", "decode.no_repeat"]
-    assert preset("paper")["adviser"]["model"] is None
-    for section, values in nested(stated | dict.fromkeys(additions, 0)).items():
-        assert preset("paper")[section].items() >= values.items()
+    stated |= dict.fromkeys(additions, 0) | {"lm_fusion.model": None}
+    assert flattened(resolved(with_preset("paper"), None)).items() >= stated.items()
+
+
+@pytest.mark.parametrize("name", TABLE_2)
+@pytest.mark.parametrize("preset_name", ["quick", "paper", "best"])
+def test_every_preset_suits_every_system_and_a_set_value_wins(name, preset_name):
+    params = with_preset(preset_name, {"model.name": name})
+    check_params(params)
+    params["train"]["learning_rate"] = 0.123
+    assert resolved(params, None)["train"]["learning_rate"] == 0.123
 
 
 def test_each_row_of_the_best_suite_changes_the_best_preset():
-    best = DEFAULTS | preset("best")
+    best = with_preset("best")
     rows = Suite.named("best").rows
     assert [name for name, row in rows.items() if overridden(best, row) == best] == ["best"]
 
@@ -88,6 +106,6 @@ def test_a_preset_keeps_the_comments_and_the_data(tmp_path, name):
         assert m2ts("preset", name) == 0
     written = read_yaml(path)
     check_params(written)
-    assert written == written | preset(name)
+    assert flattened(written).items() >= flattened(preset(name)).items()
     assert written["data"]["path"] == "mine"
     assert path.read_text().count("#") == before.count("#")

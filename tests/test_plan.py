@@ -34,14 +34,21 @@ def append(file, text):
 
 
 def test_a_stage_follows_its_imports_and_ignores_comments(project, changed):
-    model = project / "m2ts/model/msa.py"
+    model = project / "m2ts/models/m2ts/msa.py"
     append(model, '\n# A comment.\n"""And a docstring."""\n')
     append(project / "m2ts/console.py", "WIDTH = 80\n")
     assert changed() == []
-    write_files(project, {"m2ts/model/new.py": "SCALE = 1\n"})
+    write_files(project, {"m2ts/models/m2ts/new.py": "SCALE = 1\n"})
     append(model, "def later():\n    from . import new\n")
     assert changed() == ["train", "decode"]
-    write_files(project, {"m2ts/model/new.py": "SCALE = 2\n"})
+    write_files(project, {"m2ts/models/m2ts/new.py": "SCALE = 2\n"})
+    assert changed() == ["train", "decode"]
+
+
+def test_no_data_stage_depends_on_a_models_code(project, changed):
+    for part in ("models", "nn", "training", "decoding"):
+        for file in project.glob(f"m2ts/{part}/**/*.py"):
+            append(file, "EDITED = True\n")
     assert changed() == ["train", "decode"]
 
 
@@ -57,6 +64,8 @@ def test_a_stage_follows_the_libraries_that_it_imports(changed, monkeypatch):
         ({"devices.processes": 2, "train.accumulate": 4}, []),
         ({"decode.beam": 2}, ["decode"]),
         ({"model.layers": 1}, ["train"]),
+        ({"model.name": "v-transformer"}, ["embed", "powers", "train", "decode"]),
+        ({"parse.max_nodes": 9}, ["embed", "powers", "train"]),
         ({"msa.scales": 2}, ["powers", "train"]),
     ],
 )
@@ -68,17 +77,19 @@ def test_a_param_reaches_only_the_stages_that_read_it(project, changed, settings
 def test_a_stage_follows_the_content_of_pretrained_folders(project, trained, bert, changed):
     base = shutil.copytree(trained / "build/model", project / "base")
     own_bert = shutil.copytree(bert, project / "bert")
-    set_params(project, {"train.init_from": "base", "embed.model": "bert"})
+    set_params(project, {"embed.model": "bert"})
     changed()
     append(own_bert / "vocab.txt", "\nmore")
     assert changed() == ["embed"]
+    set_params(project, {"train.init_from": "base"})
+    changed()
     append(base / "config.json", "\n")
-    assert changed() == ["split", "train"]
+    assert changed() == ["split", "subtokens", "embed", "powers", "train"]
 
 
 @pytest.mark.parametrize("name", ["quick", "paper", "best"])
 def test_the_presets_models_are_pinned(name):
-    models = {preset(name)[section]["model"] for section in ("embed", "adviser")}
+    models = {preset(name)[section]["model"] for section in ("embed", "lm_fusion")}
     assert models - {None} <= hub.PINNED.keys()
 
 

@@ -26,7 +26,7 @@ from support import (
 pytestmark = pytest.mark.xdist_group("project")
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-SUITE = "rows:\n  plain: {}\n  flat: {model.ast: false}\n  wide: {model.heads: 3}\n"
+SUITE = "rows:\n  plain: {}\n  flat: {model.name: v-transformer}\n  wide: {model.heads: 3}\n"
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +134,7 @@ def test_a_suite_runs_as_separate_experiments_once(shell, study, ablated):
     plain = shell(
         study, "git", "for-each-ref", "--format=%(objectname)", f"refs/exps/*/*/{shown['plain']}"
     )
-    assert "ast: true" in shell(study, "git", "show", f"{plain.stdout.strip()}:params.yaml").stdout
+    assert "name: m2ts" in shell(study, "git", "show", f"{plain.stdout.strip()}:params.yaml").stdout
     again = shell(study, "m2ts", "ablate", "../mine.yaml", "--row", "flat", "--row", "plain")
     assert (again.stderr.count("already finished"), again.stdout) == (2, ablated.stdout)
 
@@ -143,7 +143,7 @@ def test_a_suite_is_checked_before_anything_runs(shell, study):
     (study.parent / "bad.yaml").write_text("rows:\n  a: {}\n  b: {msa.scale: 2}\n")
     assert (
         shell(study, "m2ts", "ablate", "../bad.yaml", status=1).stderr
-        == "error: msa.scale is not a param\n"
+        == "error: msa.scale is not a param; did you mean scales?\n"
     )
 
 

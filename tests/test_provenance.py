@@ -20,12 +20,12 @@ SUITE = "rows:\n  one: {}\n"
 
 
 @pytest.fixture
-def study(tmp_path, bert, monkeypatch):
+def study(tmp_path, monkeypatch):
     """On oak.jsonl, beside which is the smaller elm.jsonl."""
     monkeypatch.setenv("PATH", path_without_java(tmp_path / "bin"))
     monkeypatch.setattr("m2ts.experiments.ablate.dvc", run_experiment)
     write_jsonl(tmp_path / "elm.jsonl", pairs(50))
-    folder = new_study(tmp_path / "study", write_jsonl(tmp_path / "oak.jsonl", pairs(100)), bert)
+    folder = new_study(tmp_path / "study", write_jsonl(tmp_path / "oak.jsonl", pairs(100)))
     monkeypatch.chdir(folder)
     return folder
 

@@ -1,16 +1,20 @@
 import itertools
 import math
 
+import numpy as np
 import pytest
 import torch
 from support import tiny_params
 from tiny_model import CPU, VARIANTS, Tiny
 
 from m2ts.decoding.mbr import mbr_choice
+from m2ts.decoding.params import DecodeParams
+from m2ts.decoding.predict import start_search
 from m2ts.decoding.search import Hypothesis, beam_search, sample
-from m2ts.features.batch import Summaries
+from m2ts.inputs.batch import Batch
+from m2ts.inputs.summaries import Summaries, Targets
+from m2ts.inputs.tokens import Subtokens
 from m2ts.nn.packing import Packing
-from m2ts.params import DecodeParams
 from m2ts.runtime.inference import for_inference
 from m2ts.vocabulary import BOS, EOS, PAD, SPECIALS, UNK
 
@@ -22,7 +26,7 @@ def search(tiny, rows, method=beam_search, **changes):
     params = DecodeParams.of(
         tiny_params({f"decode.{k}": v for k, v in (defaults | changes).items()})
     )
-    return method(tiny.model, tiny.batch(*rows), params)
+    return method(start_search(tiny.model, tiny.examples, np.array(rows)), params)
 
 
 @torch.no_grad()
@@ -30,8 +34,8 @@ def uncached_log_p(tiny, row, words):
     """The training loss of just these words, with no cache and no beams."""
     targets = torch.tensor([words])
     inputs = torch.tensor([[BOS, *words[:-1]]])
-    summaries = Summaries(Packing.full(1, len(words), CPU), inputs, targets)
-    return -tiny.model(tiny.batch(row)._replace(summaries=summaries))[0].item()
+    summaries = Targets(Packing(np.ones((1, len(words)), bool), len(words), CPU), inputs, targets)
+    return -tiny.loss(Batch(tiny.batch(row).collated | {Summaries: summaries})).item()
 
 
 def with_end(found):
@@ -58,14 +62,14 @@ def test_a_functions_summaries_do_not_depend_on_its_batch(settings):
         assert [found.words for found in alone] == [found.words for found in hypotheses]
 
 
-@pytest.mark.parametrize("variant", ["quick", "paper"])
+@pytest.mark.parametrize("variant", ["m2ts", "no copying"])
 def test_beam_1_equals_greedy(variant):
     tiny = Tiny(VARIANTS[variant])
-    code = tiny.batch(1).code
+    code = tiny.batch(1)[Subtokens]
     copyable = (
-        {*code.words[0].tolist(), *code.identifiers[0].tolist()} if tiny.model.pointer else set()
+        {*code.words[0].tolist(), *code.identifiers[0].tolist()} if variant == "m2ts" else set()
     )
-    choices = (set(range(tiny.model.sizes.summary_vocabulary)) | copyable) - {PAD, UNK, BOS}
+    choices = (set(range(tiny.model.decoder.vocabulary_size)) | copyable) - {PAD, UNK, BOS}
     greedy = []
     while len(greedy) < 6 and EOS not in greedy:
         allowed = choices if greedy else choices - {EOS}
@@ -76,7 +80,7 @@ def test_beam_1_equals_greedy(variant):
 
 @pytest.mark.parametrize("penalty", [0.0, 1.0])
 def test_a_wide_beam_equals_exhaustive_search(penalty):
-    tiny = Tiny(VARIANTS["paper"], known=("the", "a", "."))
+    tiny = Tiny(VARIANTS["no copying"], known=("the", "a", "."))
     words = range(len(SPECIALS), len(SPECIALS) + 3)
     everything = [
         [*summary, EOS][:3] for n in (1, 2, 3) for summary in itertools.product(words, repeat=n)
@@ -105,7 +109,7 @@ def test_samples_vary_and_do_not_depend_on_their_batch():
 
 
 def test_samples_part_in_proportion_to_the_probabilities():
-    tiny = Tiny(VARIANTS["paper"], known=("the", "a", "."))
+    tiny = Tiny(VARIANTS["no copying"], known=("the", "a", "."))
     [samples] = search(tiny, [0], sample, samples=1000, max_length=1)
     probabilities = [math.exp(found.log_p) for found in samples]
     assert [found.draws for found in samples] == pytest.approx(
@@ -146,8 +150,12 @@ def test_a_splice_adds_no_repeat():
     assert agreed(draws, splices=3, no_repeat=0).count("ab") == 1
 
 
-def test_bfloat16_inference_stays_close():
-    tiny = Tiny()
-    exact = tiny.model(tiny.batch(0, 1))[0].item()
-    fast = for_inference(tiny.model, CPU, "bfloat16")(tiny.batch(0, 1, dtype=torch.bfloat16))[0]
-    assert fast.item() == pytest.approx(exact, rel=0.02)
+@each_variant
+def test_bfloat16_inference_stays_close(settings):
+    tiny = Tiny(settings)
+    exact = tiny.loss(tiny.batch(0, 1)).item()
+    for_inference(tiny.model, CPU, "bfloat16")
+    assert tiny.loss(tiny.batch(0, 1, dtype=torch.bfloat16)).item() == pytest.approx(
+        exact, rel=0.02
+    )
+    assert all(hypotheses[0].words for hypotheses in search(tiny, [0, 1]))

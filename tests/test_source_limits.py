@@ -32,7 +32,7 @@ def test_blocks_too_deep_for_the_scanner_are_refused_alone(line, step):
     assert found[1][1] is not None
     assert only_function(code, PYTHON).error.startswith("too deep")
     with pytest.raises(ParseError):
-        treesitter_tree(code, PYTHON, 10)
+        treesitter_tree(code, PYTHON)
 
 
 def test_the_deepest_blocks_that_python_allows_are_read():
@@ -48,7 +48,7 @@ def test_functions_nested_past_the_limit_are_refused():
 def test_a_long_run_of_comments_is_read(note):
     code = f"def busy():\n  start()\n{note * 30_000}  stop()"
     assert only_function(code, PYTHON).code == "def busy():\n  start()\n  stop()"
-    assert treesitter_tree(code, PYTHON, 20).labels[-2] == "identifier stop"
+    assert treesitter_tree(code, PYTHON).labels[-2] == "identifier stop"
 
 
 def test_shortening_runs_of_comments_changes_no_function(monkeypatch):

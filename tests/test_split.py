@@ -12,7 +12,7 @@ from support import error_line, new_project, pairs, read_jsonl, run_stage, tiny_
 
 from m2ts.corpus.assign import assign_splits
 from m2ts.corpus.duplicates import Copy, Fingerprints, find_copies
-from m2ts.params import SplitParams
+from m2ts.corpus.params import SplitParams
 from m2ts.store import read_columns, read_json
 
 ORIGINAL = """int total(List<Item> items, int limit) {
@@ -21,7 +21,7 @@ ORIGINAL = """int total(List<Item> items, int limit) {
     log.debug("summed", sum);
     return Math.min(sum, limit);
 }"""
-PREPARATION = ("ingest", "split", "subtokens", "parse", "audit")
+PREPARATION = ("ingest", "split", "parse", "subtokens", "embed", "powers", "inputs", "audit")
 
 
 def test_copies_are_found_however_they_were_changed():
@@ -85,7 +85,7 @@ def test_dedup_chooses_what_leaves(tmp_path, dedup, kept):
     audit = prepare(tmp_path, rows, {"split.dedup": dedup, "subtokens.min_count": 1})
     assert audit["kept"] == {"train": 1, "valid": 1, "test": kept}
     assert audit["duplicates"] == {kind: {"valid": 0, "test": 1} for kind in ("exact", "near")}
-    vocabularies = read_json(tmp_path / "build/subtokens/vocabulary.json")
+    vocabularies = read_json(tmp_path / "build/subtokens/vocabularies.json")
     assert "zebra" not in vocabularies["code"]
     assert vocabularies["summary"][4:] == ["about", "train"]
     assert audit["unknown_rate"]["summary"] == {"train": 0, "valid": 0.5, "test": 0.5}

@@ -3,13 +3,11 @@
 import os
 import shutil
 import subprocess
-from contextlib import chdir
 
 import pytest
 from support import STAGES, command_of, path_without_java
 
-from m2ts.params import read_yaml
-from m2ts.pipeline.plan import make_plan
+from m2ts.store import read_json
 
 # Says which of the project's modules the stage loaded, beyond those that planning it takes.
 SPY = """
@@ -22,28 +20,26 @@ runpy.run_module(sys.argv[0], run_name="__main__")
 """
 
 
-@pytest.fixture(scope="module")
-def plans(trained):
-    with chdir(trained):
-        return make_plan(read_yaml(trained / "params.yaml"))
-
-
 @pytest.mark.parametrize("name", STAGES)
-def test_a_stage_needs_only_what_it_declares(name, trained, plans, tmp_path):
+def test_a_stage_needs_only_what_it_declares(name, trained, tmp_path):
     stage, folder = STAGES[name], tmp_path / "alone"
     plan, *deps = stage["deps"]
     assert plan == f"build/plan/{name}.json"
-    for dep in ["params.yaml", "stages", *deps]:
+    for dep in ["params.yaml", "stages", "build/plan", *deps]:
         (folder / dep).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if (trained / dep).is_dir() else shutil.copy)(trained / dep, folder / dep)
     before = set(folder.rglob("*"))
 
     python, _, *arguments = command_of(name)
-    environment = {"PATH": path_without_java(tmp_path / "bin"), "PYTHONDONTWRITEBYTECODE": "1"}
+    environment = {
+        "PATH": path_without_java(tmp_path / "bin"),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "DVC_STAGE": name,
+    }
     printed = subprocess.check_output(
         [python, "-c", SPY, *arguments], cwd=folder, env=os.environ | environment, text=True
     )
-    assert set(printed.splitlines()[-1].split()) <= plans[name].code.keys()
+    assert set(printed.splitlines()[-1].split()) <= read_json(folder / plan)["code"].keys()
 
     outs = [
         out if isinstance(out, str) else next(iter(out))

@@ -25,10 +25,10 @@ def model(trained):
 
 @pytest.mark.parametrize("is_best", [False, True])
 def test_summarize_and_decode_give_the_same_words(project, corpus, llama, capsys, is_best):
-    best = {"retrieval.neighbours": 2, "adviser.model": str(llama), "decode.samples": 8}
+    best = {"retrieval.neighbours": 2, "lm_fusion.model": str(llama), "decode.samples": 8}
     best |= {"decode.splices": 2, "train.solo_epochs": 1}
     set_params(project, {"train.epochs": 2} | (best if is_best else {}))
-    for stage in ("retrieve", "pieces", "train", "decode"):
+    for stage in ("inputs", "train", "decode"):
         run_stage(project, stage)
     with chdir(project / "metrics"):
         assert m2ts("summarize", corpus, "--json") == 0
@@ -114,7 +114,7 @@ def test_another_language_is_skipped(project, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda folder: edit_config(folder, format=3), "model format 3"),
+        (lambda folder: edit_config(folder, format=4), "model format 4"),
         (lambda folder: (folder / "config.json").write_text("[1"), "config.json cannot be read"),
         (
             lambda folder: (folder / "model.safetensors").write_text(""),
@@ -140,8 +140,8 @@ def test_a_released_model_still_gives_its_summaries(tmp_path, version, confidenc
 
 def test_an_exported_model_holds_no_training_text_and_works_alone(project, llama, tmp_path):
     source = shutil.copytree(llama, project / "llama")
-    set_params(project, {"retrieval.neighbours": 2, "adviser.model": str(source)})
-    for stage in ("retrieve", "pieces", "train"):
+    set_params(project, {"retrieval.neighbours": 2, "lm_fusion.model": str(source)})
+    for stage in ("inputs", "train"):
         run_stage(project, stage)
     assert (project / "build/model/parts/retrieval/summaries.parquet").exists()
     assert m2ts("export", tmp_path / "shared", "--model", project / "build/model") == 0

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SHARED, m2ts, needs_shared, read_jsonl
 
-from m2ts.features.trees import parse_tree
-from m2ts.params import ParseParams
 from m2ts.syntax.functions import find_functions, only_function
 from m2ts.syntax.languages import GRAMMARS
 from m2ts.syntax.limits import MAX_DEPTH
+from m2ts.syntax.params import ParseParams
+from m2ts.syntax.parsers import parse_tree
 from m2ts.syntax.subtokens import split_identifier, subtokens
 from m2ts.syntax.tree import ParseError
 
@@ -20,8 +20,8 @@ def functions(source, language):
     )
 
 
-def tree(code, language="java", parser="tree-sitter", max_nodes=100):
-    return parse_tree(code, language, ParseParams(java_parser=parser, max_nodes=max_nodes))
+def tree(code, language="java", parser="tree-sitter"):
+    return parse_tree(code, language, ParseParams(java_parser=parser))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def tree(code, language="java", parser="tree-sitter", max_nodes=100):
 def test_valid_forms_are_found_and_parse_again(language, source, names):
     found = functions(source, language)
     assert [(f.name, f.error) for f in found] == [(name, None) for name in names.split()]
-    assert all(tree(f.code, language).nodes > 1 for f in found)
+    assert all(len(tree(f.code, language).types) > 1 for f in found)
 
 
 @pytest.mark.parametrize(
@@ -131,15 +131,20 @@ class TestJavaTrees:
         labels = tree("void f(Object o) { ((Door) o).slam(); }", parser=parser).labels
         assert any("slam" in label for label in labels)
 
-    def test_a_deep_tree_is_cut_and_stays_connected(self, parser):
-        code = "int f() { return " + " + ".join("a" * 700) + "; }"
-        whole, cut = (
-            tree(code, parser=parser, max_nodes=4096),
-            tree(code, parser=parser, max_nodes=20),
-        )
-        assert cut == (whole.labels[:20], whole.parents[:20], len(whole.labels), whole.depth)
-        assert cut.depth > 700
-        assert all(0 <= parent < node for node, parent in enumerate(cut.parents) if node)
+    def test_a_tree_is_whole_and_its_parents_come_first(self, parser):
+        parents = tree("int f() { return " + " + ".join("a" * 700) + "; }", parser=parser).parents
+        assert len(parents) > 1400
+        assert all(0 <= parent < node for node, parent in enumerate(parents) if node)
+
+    def test_a_node_has_its_type_value_and_span_apart(self, parser):
+        code = 'void f() {\n  g("é", total);\n}'
+        found = tree(code, parser=parser)
+        assert (found.types[-1], found.values[-1]) in [
+            ("identifier", "total"),
+            ("MemberReference", "total"),
+        ]
+        end = found.ends[-1] if parser == "tree-sitter" else found.starts[-1] + 5
+        assert code.encode()[found.starts[-1] : end] == b"total"
 
 
 def test_a_lone_node_is_no_tree():

@@ -12,15 +12,18 @@ import pandas as pd
 import pytest
 import torch
 from safetensors.torch import load_file
-from support import command_of, error_line, run_stage, set_params, tiny_params
+from support import ROOT, command_of, error_line, run_stage, run_stages, set_params, tiny_params
 
 from m2ts.experiments.suite import Suite
-from m2ts.model.network import M2TS
-from m2ts.params import TrainParams
+from m2ts.folder import ModelFolder
+from m2ts.inputs.summaries import Summaries
+from m2ts.params import flattened
 from m2ts.store import read_json
 from m2ts.training import checkpoints
+from m2ts.training import trainer as trainer_module
 from m2ts.training.loop import Run
-from m2ts.training.optimizer import learning_rate
+from m2ts.training.params import TrainParams
+from m2ts.training.schedule import epoch_factor, epochs_since_best, step_factor, stops_early
 from m2ts.training.trainer import Trainer
 
 WEIGHTS = "build/model/model.safetensors"
@@ -28,6 +31,7 @@ EAGER_CHECKPOINTS = (
     "import runpy, m2ts.training.checkpoints as c; c.SHORTEST_GAP = 0; "
     "runpy.run_module('stages.train', run_name='__main__')"
 )
+ADAPTER = "decoder.lm.model.layers.0.mlp.down_proj.lora_B.default.weight"
 NO_SCORES = {"valid_bleu": 0, "valid_cider": 0}
 ONE_EXACT_STEP = {"train.max_steps": 1, "train.optimizer": "sgd", "model.dropout": 0.0}
 
@@ -42,9 +46,29 @@ def test_a_model_learns_the_tiny_corpus(trained):
     assert float((trained / "build/loss.tsv").read_text().split()[-2]) > 50  # BLEU
 
 
-def test_the_schedule_warms_up_then_falls():
-    params = TrainParams.of(tiny_params({"train.warmup": 2, "train.learning_rate": 1.0}))
-    assert [learning_rate(params, step, 6) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+def train_params(**settings):
+    return TrainParams.of(tiny_params({f"train.{key}": value for key, value in settings.items()}))
+
+
+@pytest.mark.parametrize(
+    ("schedule", "factors"),
+    [
+        ("linear", [0.5, 1, 1, 0.75, 0.5, 0.25]),
+        ("constant", [0.5, 1, 1, 1, 1, 1]),
+        ("inverse_sqrt", [0.5, 1, *((2 / step) ** 0.5 for step in range(3, 7))]),
+    ],
+)
+def test_the_rate_warms_up_and_then_follows_its_schedule(schedule, factors):
+    params = train_params(warmup=2, schedule=schedule)
+    assert [step_factor(params, step, 6) for step in range(6)] == pytest.approx(factors)
+
+
+def test_the_rate_decays_each_epoch_or_on_a_plateau():
+    rising, flat = [(n,) for n in range(14)], [(0,)] * 14
+    assert epoch_factor(train_params(decay=0.5), rising[:3]) == 0.125
+    plateau = train_params(decay=0.8, schedule="plateau", patience=99)
+    assert [epoch_factor(plateau, m) for m in (rising, flat[:11], flat)] == [1, 1, 0.8**3]
+    assert [stops_early(plateau, [(0,)] * epochs) for epochs in (38, 39)] == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +79,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by,
     scripted, snapshots = iter(scores), []
 
     def validate(trainer, _):
-        snapshots.append(trainer.model.output.weight.detach().clone())
+        snapshots.append(trainer.model.code_embedding.weight.detach().clone())
         score = next(scripted)
         return score if by == "loss" else NO_SCORES | {f"valid_{by}": score}
 
@@ -65,7 +89,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(project, monkeypatch, by,
     set_params(project, {"train.patience": 2, "train.select_by": by})
     run_stage(project, "train")
     assert len(losses(project)) == 4
-    assert load_file(project / WEIGHTS)["output.weight"].equal(snapshots[1])
+    assert load_file(project / WEIGHTS)["code_embedding.weight"].equal(snapshots[1])
 
 
 def test_an_epoch_that_writes_one_sentence_for_all_is_not_the_best(project, monkeypatch):
@@ -73,7 +97,8 @@ def test_an_epoch_that_writes_one_sentence_for_all_is_not_the_best(project, monk
         """First the commonest words, and then a few right summaries."""
         if next(epochs) == 1:
             return [["returns", "the", "a", "the", "."]] * len(rows)
-        return [examples.summary_of(row) if row in rows[:2] else ["x"] for row in rows]
+        right = examples.fitted[Summaries].texts(examples.columns(Summaries, rows[:2]))
+        return right + [["x"]] * len(rows[2:])
 
     epochs = itertools.count(1)
     monkeypatch.setattr("m2ts.training.trainer.predict_together", write)
@@ -93,51 +118,51 @@ def test_a_run_says_how_much_of_the_data_it_has_seen(project, capsys):
 
 def test_equal_bleu_is_settled_by_loss_and_then_by_coming_first():
     curve = [{"step": 1, "valid_bleu": 5, "valid_loss": loss} for loss in (3, 2, 2, 4)]
-    assert Run(curve=curve).epochs_since_best("bleu", after_step=0) == 2
+    assert epochs_since_best(Run(curve=curve).merits("bleu", range(9))) == 2
 
 
 @pytest.fixture
-def advised(project, llama):
-    settings = {"adviser.model": str(llama), "train.solo_epochs": 2, "train.epochs": 1}
+def fused(project, llama):
+    settings = {"lm_fusion.model": str(llama), "train.solo_epochs": 2, "train.epochs": 1}
     set_params(project, settings)
-    run_stage(project, "pieces")
+    run_stage(project, "inputs")
     return project
 
 
-def test_the_adviser_joins_after_the_solo_epochs_and_is_in_the_model(advised, monkeypatch):
+def test_lm_fusion_joins_after_the_solo_epochs_and_is_in_the_model(fused, monkeypatch):
     scripted, is_adapted = iter([9, 8, 1]), []
 
     def validate(trainer, _):
-        is_adapted.append(bool(trainer.model.adviser.llama.blocks[0].narrow.up.any()))
+        is_adapted.append(bool(trainer.optimizer.weights[ADAPTER].any()))
         return NO_SCORES | {"valid_cider": next(scripted)}
 
     monkeypatch.setattr(Trainer, "validation_scores", validate)
-    set_params(advised, {"train.patience": 1})
-    run_stage(advised, "train")
+    set_params(fused, {"train.patience": 1})
+    run_stage(fused, "train")
     assert is_adapted == [False, False, True]
-    assert load_file(advised / WEIGHTS)["adviser.llama.blocks.0.narrow.up"].any()
+    assert load_file(fused / WEIGHTS)[ADAPTER].any()
 
 
-def test_two_processes_train_an_advised_model_as_one_does(advised):
-    set_params(advised, ONE_EXACT_STEP | {"train.solo_epochs": 1})
-    run_stage(advised, "train")
-    alone = losses(advised)
-    set_params(advised, {"devices.processes": 2})
-    subprocess.run(command_of("train"), cwd=advised, check=True)
-    assert losses(advised) == pytest.approx(alone, abs=1e-3)
+def test_two_processes_train_a_fused_model_as_one_does(fused):
+    set_params(fused, ONE_EXACT_STEP | {"train.solo_epochs": 1})
+    run_stage(fused, "train")
+    alone = losses(fused)
+    set_params(fused, {"devices.processes": 2})
+    subprocess.run(command_of("train"), cwd=fused, check=True)
+    assert losses(fused) == pytest.approx(alone, abs=1e-3)
 
 
-@pytest.mark.parametrize("step", [5, 25], ids=["solo", "advised"])
-def test_an_advised_run_carries_on_to_the_same_weights(advised, monkeypatch, capsys, step):
-    run_stage(advised, "train")
-    unbroken = (advised / WEIGHTS).read_bytes()
+@pytest.mark.parametrize("step", [5, 25], ids=["solo", "fused"])
+def test_a_fused_run_carries_on_to_the_same_weights(fused, monkeypatch, capsys, step):
+    run_stage(fused, "train")
+    unbroken = (fused / WEIGHTS).read_bytes()
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints, "LONGEST_GAP", 0)
         fail_from_call(patch, torch, "save", step, full_disk)
-        run_stage(advised, "train", status=1)
-    run_stage(advised, "train")
+        run_stage(fused, "train", status=1)
+    run_stage(fused, "train")
     assert f"carrying on from step {step - 2}" in capsys.readouterr().err
-    assert (advised / WEIGHTS).read_bytes() == unbroken
+    assert (fused / WEIGHTS).read_bytes() == unbroken
 
 
 @pytest.mark.parametrize(
@@ -212,9 +237,17 @@ def full_disk(_):
 
 
 FAILURES = {
-    "not finite": (M2TS, "forward", lambda loss: (loss[0] * torch.nan, loss[1] * torch.nan)),
+    "not finite": (
+        trainer_module,
+        "summed_loss",
+        lambda loss: (loss[0] * torch.nan, loss[1] * torch.nan),
+    ),
     "disk full": (torch, "save", full_disk),
-    "out of memory": (M2TS, "forward", lambda _: torch.empty(2**60, dtype=torch.uint8)),
+    "out of memory": (
+        trainer_module,
+        "summed_loss",
+        lambda _: torch.empty(2**60, dtype=torch.uint8),
+    ),
 }
 
 
@@ -246,7 +279,7 @@ def test_a_change_starts_afresh(project, interrupt, change, capsys):
     if change == "params":
         set_params(project, {"train.seed": 1})
     else:
-        (project / "build/subtokens/distinct.json").write_text("{}")
+        (project / "build/subtokens/facts.json").write_text("{}")
     run_stage(project, "train")
     assert "carrying on" not in capsys.readouterr().err
 
@@ -273,11 +306,34 @@ def test_a_damaged_checkpoint_is_passed_over(project, interrupt, damage, capsys)
 def test_fine_tuning_starts_from_a_model(project, trained, capsys):
     gentle = {"train.max_steps": 1, "train.learning_rate": 1e-6}
     set_params(project, gentle | {"train.init_from": str(trained / "build/model")})
-    run_stage(project, "train")
+    run_stages(project, "subtokens", "embed", "train")
     assert losses(project) == pytest.approx([min(losses(trained))], abs=0.01)
     set_params(project, {"model.layers": 3})
     run_stage(project, "train", status=1)
     assert "model.layers must be 2" in error_line(capsys)
+
+
+def test_fine_tuning_keeps_the_bases_vocabulary_and_the_audit_says_so(project, trained):
+    set_params(
+        project, {"train.init_from": str(trained / "build/model"), "subtokens.min_count": 50}
+    )
+    run_stages(project, "subtokens", "audit")
+    words = read_json(trained / "build/model/vocabulary.json")
+    assert read_json(project / "metrics/data.json")["vocabulary"] == {
+        k: len(words[k]) for k in words
+    }
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_model_can_be_fine_tuned(project, version):
+    shutil.unpack_archive(ROOT / f"tests/fixtures/model-format-{version}.zip", project / "base")
+    base = flattened(ModelFolder.open(project / "base").params)
+    set_params(
+        project,
+        base | {"train.init_from": "base", "train.max_steps": 1, "train.learning_rate": 1e-6},
+    )
+    run_stages(project, "subtokens", "embed", "powers", "inputs", "train")
+    assert losses(project)[0] < 1
 
 
 def test_a_fine_tuned_model_is_not_tested_on_what_its_base_learnt(project, trained):
@@ -292,7 +348,7 @@ def test_a_fine_tuned_model_is_not_tested_on_what_its_base_learnt(project, train
 
 
 def test_each_variant_trains_decodes_and_computes_something_else(project):
-    suites = [Suite.named(name) for name in ("scales", "components", "heads", "baselines")]
+    suites = [Suite.named(name) for name in ("scales", "components", "heads")]
     variants = [overrides for suite in suites for overrides in suite.rows.values()]
     same_as_default = [{}, {"msa.scales": 3, "msa.weights": "auto"}, {"model.heads": 2}]
     variants = [{}, {"retrieval.neighbours": 2}, *(v for v in variants if v not in same_as_default)]
@@ -301,11 +357,11 @@ def test_each_variant_trains_decodes_and_computes_something_else(project):
     for overrides in variants:
         (project / "params.yaml").write_text(default)
         set_params(project, overrides)
-        for stage in ("embed", "powers", "retrieve", "train", "decode"):
+        for stage in ("embed", "powers", "inputs", "train", "decode"):
             run_stage(project, stage)
         assert all(
             line.split("\t")[1]
             for line in (project / "build/predictions.tsv").read_text().splitlines()
         )
         found.append((project / "build/loss.tsv").read_text())
-    assert len(set(found)) == len(variants) == 16
+    assert len(set(found)) == len(variants) == 14

@@ -2,85 +2,88 @@
 
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 import pyarrow as pa
 import torch
-from support import make_llama, pairs, tiny_params
+from support import make_bert, make_llama, pairs, tiny_params
 
-from m2ts.features.examples import Examples, Forest
-from m2ts.features.pieces import Speller
-from m2ts.features.powers import adjacency_powers
-from m2ts.features.tokens import WORDS, split_code
-from m2ts.features.trees import parse_trees
-from m2ts.model.adviser import Adviser
-from m2ts.model.folder import Recipe
-from m2ts.model.network import M2TS, Sizes
-from m2ts.ragged import Ragged
-from m2ts.retrieval.hints import Retriever
-from m2ts.retrieval.index import Index, count_terms
-from m2ts.runtime.pretrained import save_llama
+from m2ts.corpus.parse import with_trees, write_parsed
+from m2ts.corpus.parsed import Rows
+from m2ts.inputs.batch import Examples
+from m2ts.inputs.build import INPUT_STAGES, build_stage, fitted_inputs, read_features
+from m2ts.inputs.input import FittedInputs
+from m2ts.inputs.summaries import Summaries
+from m2ts.models.config import ModelConfig
+from m2ts.models.registry import TABLE_2
+from m2ts.store import write_table
 from m2ts.syntax.languages import language_of_code
-from m2ts.syntax.subtokens import summary_words
-from m2ts.vocabulary import SPECIALS, Lexicon, Vocabularies
+from m2ts.syntax.params import ParseParams
+from m2ts.training.loss import summed_loss
+from m2ts.vocabulary import SPECIALS
 
 CPU = torch.device("cpu")
-NODE_WIDTH = 12
 VARIANTS = {
-    "quick": {},
-    "paper": {"model.copying": False},
+    **{name: {"model.name": name} for name in TABLE_2},
+    "no copying": {"model.copying": False},
     "gru": {"model.decoder": "gru"},
-    "code only": {"model.ast": False},
-    "relative": {"model.ast": False, "model.relative_positions": 4},
     "retrieval": {"retrieval.neighbours": 2},
-    "adviser": {"adviser.model": "tiny", "retrieval.neighbours": 2},
-    "adviser alone": {"adviser.model": "tiny", "model.copying": False, "model.decoder": "gru"},
+    "lm fusion": {"lm_fusion.model": "tiny", "retrieval.neighbours": 2},
+    "lm fusion alone": {"lm_fusion.model": "tiny", "model.copying": False, "model.decoder": "gru"},
 }
 SCRATCH = TemporaryDirectory()
 
 
 @cache
-def saved_llama():
-    folder = Path(SCRATCH.name)
-    save_llama(str(make_llama(folder / "source")), folder / "saved")
-    return folder / "saved"
+def pretrained(make):
+    return str(make(Path(mkdtemp(dir=SCRATCH.name))))
+
+
+def table_of(code):
+    return {"code": code, "language": list(map(language_of_code, code)), "name": ["f"] * len(code)}
+
+
+@cache
+def built(count, **settings):
+    """The first `count` pairs are for training, and through the stages' own path."""
+    models = {"embed.model": pretrained(make_bert), "lm_fusion.lora_rank": 2}
+    if settings.get("lm_fusion.model"):
+        models["lm_fusion.model"] = pretrained(make_llama)
+    params, build = tiny_params(settings | models), Path(mkdtemp(dir=SCRATCH.name))
+    rows = pa.Table.from_pylist(list(pairs(count + 2))).to_pydict()
+    rows |= table_of(rows["code"]) | {"split": ["train"] * count + ["valid", "test"]}
+    write_table(build / "pairs", pa.table(rows | {"path": rows["id"], "line": range(count + 2)}))
+    write_parsed(build / "pairs", ParseParams.of(params), build / "parsed")
+    config = ModelConfig.of(params, None)
+    for stage in INPUT_STAGES:
+        build_stage(stage, [kind for kind in config.inputs if kind.stage == stage], params, build)
+    return config, fitted_inputs(config.inputs, params, build), read_features(config.inputs, build)
 
 
 class Tiny:
-    def __init__(self, settings=None, known=("the", "a", ".", "returns", "apple", "value")):
-        self.recipe = recipe = Recipe.of(tiny_params(settings))
-        rows = list(pairs(10))
-        code, names = [row["code"] for row in rows], ["name"] * len(rows)
-        summaries = pa.array([summary_words(row["summary"]) for row in rows], WORDS)
-        tokens = split_code(code, recipe.subtokens.max_code)
-        columns = {
-            "code": tokens["code"],
-            "identifiers": tokens["identifiers"],
-            "summary": summaries,
-        }
-        if wanted := recipe.retrieval.neighbours:
-            retriever = Retriever(Index.of(count_terms(code, names)), summaries)
-            found = retriever.look_up(code, names, wanted, np.arange(len(rows)))
-            columns |= {"hints": found["hints"], "marks": found["marks"]}
-        speller = Speller(saved_llama()) if recipe.adviser.model else None
-        if speller:
-            columns["pieces"] = speller.code(code, recipe.adviser.max_code)
-        trees = parse_trees(code, list(map(language_of_code, code)), recipe.parse)
-        self.parents = Ragged.from_arrow(trees["parents"])
-        labels = Ragged.from_words(trees["labels"], Lexicon([]).__getitem__)
-        vectors = np.random.default_rng(0).normal(size=(labels.values.max() + 1, NODE_WIDTH))
-        forest = Forest(labels, vectors, adjacency_powers(self.parents, recipe.msa.scales))
-        vocabularies = Vocabularies([*SPECIALS, "(", ")", "return", "apple"], [*SPECIALS, *known])
-        forest = forest if recipe.model.ast else None
-        self.examples = Examples.of([columns], vocabularies, forest, speller)
+    def __init__(
+        self, settings=None, known=("the", "a", ".", "returns", "apple", "value"), count=10
+    ):
+        """Its summaries' vocabulary is `known`, or if that is None, the one that was counted."""
+        self.config, self.inputs, features = built(count, **settings or {})
+        if known:
+            words = {"summary": [*SPECIALS, *known]}
+            self.inputs = FittedInputs(self.inputs.each, self.inputs.vocabularies | words)
+        self.examples = Examples(self.inputs, features)
         torch.manual_seed(0)
-        sizes = Sizes(len(vocabularies.code), len(vocabularies.summary), NODE_WIDTH)
-        adviser = Adviser(saved_llama(), 2, recipe.model.d_model) if speller else None
-        self.model = M2TS(recipe.model, recipe.msa, sizes, wanted > 0, adviser).double().eval()
+        self.model = self.config.build(self.inputs).double().eval()
         for name, weight in self.model.named_parameters():
-            if name.endswith((".up", "trust.weight")):  # these start at zero, and would hide faults
+            if "lora_B" in name or name == "decoder.gates.weight":  # at zero they would hide faults
                 weight.data.normal_(std=0.2)
 
-    def batch(self, *rows, device=CPU, dtype=torch.float64):
-        return self.examples.batch(np.array(rows), device, dtype, max_summary=50)
+    def batch(self, *rows, device=CPU, dtype=torch.float64, update=None):
+        return self.examples.batch(np.array(rows), device, dtype, update)
+
+    def read(self, *code):
+        """The examples of other functions."""
+        parsed, _ = with_trees(pa.record_batch(table_of(code)), ParseParams.of(self.config.params))
+        return Examples.of(self.inputs, self.config.sources, Rows.of(parsed))
+
+    def loss(self, batch):
+        return summed_loss(*self.model(batch), batch[Summaries])[0]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from m2ts.corpus.params import SplitParams
 from m2ts.corpus.rows import SPLITS
 from m2ts.errors import M2TSError
-from m2ts.params import SplitParams
 
 TRAIN, VALID, TEST = range(len(SPLITS))
 NO_SPLIT = -1

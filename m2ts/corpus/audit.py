@@ -1,79 +1,84 @@
 """What became of every row, and the statistics of the paper's Table 1."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from m2ts.corpus.ledger import REJECTS, kind_of
+from m2ts.corpus.ledger import kind_of
+from m2ts.corpus.parsed import Rows, is_in_split, read_rows
 from m2ts.corpus.rows import SPLITS
-from m2ts.params import ParseParams, SubtokenParams
-from m2ts.store import read_batches, read_columns, read_json
-from m2ts.vocabulary import Vocabularies
+from m2ts.parallel import parallel_map
+from m2ts.ragged import Ragged
+from m2ts.store import read_json
+from m2ts.syntax.split_code import split_code
+from m2ts.syntax.subtokens import summary_words
 
 
-def all_rejects(split: Path, trees: Path) -> pa.Table:
-    places = read_columns(split / "pairs.parquet", "id", "path", "line")
-    unparsed = places.append_column("reason", read_columns(trees, "error")["error"])
-    unparsed = unparsed.filter(pc.is_valid(unparsed["reason"])).cast(REJECTS)
-    return pa.concat_tables([read_columns(split / "rejects.parquet"), unparsed])
+class _Sizes(NamedTuple):
+    each: dict[str, np.ndarray]  # of every row
+    distinct: dict[str, set[str]]  # in the training rows
 
 
 def audit(
-    split: Path,
-    subtokens: Path,
-    trees: Path,
-    rejects: pa.Table,
-    limits: tuple[SubtokenParams, ParseParams],
+    split: Path, parsed: Path, rejects: pa.Table, of_inputs: Iterable[Path]
 ) -> dict[str, Any]:
-    tokens = subtokens / "tokens.parquet"
-    rows = pd.concat(
-        [
-            read_columns(tokens, "split", "code_length", "summary_length").to_pandas(),
-            read_columns(trees, "nodes", "depth", "error").to_pandas(),
-        ],
-        axis="columns",
-    )
-    rows = rows[rows["error"].isna()]
-    facts, distinct = read_json(split / "split.json"), read_json(subtokens / "distinct.json")
-    vocabularies = Vocabularies.read(subtokens / "vocabulary.json")
+    """`of_inputs` are the files of facts that the stages which build inputs wrote."""
     reasons = Counter(map(kind_of, rejects["reason"].to_pylist()))
-    return facts | {
-        "kept": {name: int((rows["split"] == name).sum()) for name in SPLITS},
+    facts = read_json(split / "split.json") | {
+        "kept": {name: int(is_in_split(parsed, name).sum()) for name in SPLITS},
         "rejected": dict(reasons.most_common()),
-        "truncated": {
-            "code": int((rows["code_length"] > limits[0].max_code).sum()),
-            "summary": int((rows["summary_length"] > limits[0].max_summary).sum()),
-            "tree": int((rows["nodes"] > limits[1].max_nodes).sum()),
-        },
-        "vocabulary": {"code": len(vocabularies.code), "summary": len(vocabularies.summary)},
-        "unknown_rate": {
-            "code": _unknown_rates(tokens, "code", vocabularies.code),
-            "summary": _unknown_rates(tokens, "summary", vocabularies.summary),
-        },
-        "table_1": {
-            "avg_code": round(rows["code_length"].mean(), 2),
-            "unique_code": distinct["code"],
-            "avg_summary": round(rows["summary_length"].mean(), 2),
-            "unique_summary": distinct["summary"],
-            "max_nodes": int(rows["nodes"].max()),
-            "avg_nodes": round(rows["nodes"].mean(), 2),
-            "max_depth": int(rows["depth"].max()),
-            "avg_depth": round(rows["depth"].mean(), 2),
-        },
     }
+    for file in of_inputs:
+        for key, by_name in read_json(file).items():
+            facts.setdefault(key, {}).update(by_name)
+    return facts | {"table_1": _table_1(parsed)}
 
 
-def _unknown_rates(tokens: Path, column: str, vocabulary: list[str]) -> dict[str, float]:
-    known = pa.array(vocabulary)
-    counts = np.zeros((len(SPLITS), 2), np.int64)  # of unknown and of known words
-    for batch in read_batches(tokens, "split", column):
-        splits = pc.index_in(batch["split"], pa.array(SPLITS)).to_numpy()
-        cells = 2 * np.repeat(splits, batch[column].value_lengths())
-        cells += np.asarray(pc.is_in(batch[column].flatten(), known))
-        counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
-    return dict(zip(SPLITS, (counts[:, 0] / counts.sum(1)).round(4).tolist(), strict=True))
+def _table_1(parsed: Path) -> dict[str, float]:
+    parts: dict[str, list[np.ndarray]] = {}
+    distinct: dict[str, set[str]] = {}
+    for sizes in parallel_map(_measure, read_rows(parsed)):
+        for name, values in sizes.each.items():
+            parts.setdefault(name, []).append(values)
+        for name, words in sizes.distinct.items():
+            distinct.setdefault(name, set()).update(words)
+    table: dict[str, float] = {}
+    for name, own in parts.items():
+        values = np.concatenate(own)
+        table[f"avg_{name}"] = round(float(values.mean()), 2)
+        if name in distinct:
+            table[f"unique_{name}"] = len(distinct[name])
+        else:
+            table[f"max_{name}"] = int(values.max())
+    return table
+
+
+def _measure(rows: Rows) -> _Sizes:
+    texts = {
+        "code": split_code(rows.code, np.iinfo(np.int32).max).subtokens,
+        "summary": pa.array(map(summary_words, rows.labelled().summaries), pa.list_(pa.string())),
+    }
+    parents, is_train = Ragged.from_arrow(rows.column("parents")), rows.train_places >= 0
+    lengths = {name: pc.list_value_length(words).to_numpy() for name, words in texts.items()}
+    return _Sizes(
+        lengths | {"nodes": parents.lengths, "depth": _depths(parents)},
+        {
+            name: set(own.filter(is_train).flatten().unique().to_pylist())
+            for name, own in texts.items()
+        },
+    )
+
+
+def _depths(parents: Ragged) -> np.ndarray:
+    """Each tree's, by doubling every node's step towards its root."""
+    has_parent = parents.values >= 0
+    above = parents.offsets[parents.owners] + parents.values * has_parent  # a root stays put
+    steps = has_parent.astype(np.int64)
+    while steps[above].any():
+        steps, above = steps + steps[above], above[above]
+    return 1 + np.maximum.reduceat(steps, parents.offsets[:-1])

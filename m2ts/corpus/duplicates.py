@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from hashlib import blake2b
-from keyword import kwlist
 from math import sqrt
 from typing import Self
 from zlib import crc32
@@ -20,6 +19,7 @@ import numpy as np
 import pyarrow as pa
 
 from m2ts.ragged import Ragged, cut
+from m2ts.syntax.keywords import KEYWORDS
 from m2ts.syntax.subtokens import CODE_TOKEN
 
 # A pair shares a band with probability 99.9% at similarity 0.7, and 96% at 0.6.
@@ -28,11 +28,6 @@ BANDS, BAND_WIDTH = 24, 4
 TRIED_PER_BUCKET = 16
 PAIRS_AT_ONCE = 20_000
 
-JAVA_WORDS = (
-    "boolean byte case catch char default do double false final float instanceof int long new null "
-    "private protected public short static super switch this throw throws true void"
-)
-KEYWORDS = frozenset([*kwlist, *JAVA_WORDS.split()])
 MIX = np.uint32(0x9E3779B1)
 NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 

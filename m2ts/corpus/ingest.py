@@ -10,17 +10,17 @@ import pyarrow.compute as pc
 from m2ts.console import tracked
 from m2ts.corpus.extract import OTHER_LANGUAGE, extract, with_unique_ids
 from m2ts.corpus.ledger import check_rejects
+from m2ts.corpus.params import SourceParams
 from m2ts.corpus.rows import ROWS, Row
 from m2ts.corpus.sources import name_of, open_source
 from m2ts.errors import M2TSError
-from m2ts.params import DataParams
 from m2ts.store import read_batches, read_columns, write_batches, write_json
 
 # Those that say nothing of where a source lies.
 DIGESTED = ("id", "language", "code", "summary", "split", "project", "file")
 
 
-def ingest(location: str, params: DataParams, out: Path) -> int:
+def ingest(location: str, params: SourceParams, out: Path) -> int:
     """Write every row of a source, usable or not, and return their number."""
     with open_source(location, params.columns, need_summaries=True) as source:
         chunks = tracked(with_unique_ids(extract(source.entries)), "Reading functions")

@@ -6,10 +6,10 @@ import numpy as np
 
 from m2ts.corpus.assign import TEST, TRAIN, VALID
 from m2ts.corpus.duplicates import Copy, Fingerprints, Hashes, find_copies
+from m2ts.corpus.params import SplitParams
 from m2ts.corpus.rows import SPLITS
 from m2ts.corpus.seen import Seen
 from m2ts.corpus.survey import Survey
-from m2ts.params import SplitParams
 
 REMOVED = {"near": [Copy.EXACT, Copy.NEAR, Copy.LABEL], "exact": [Copy.EXACT], "none": []}
 WORDING = {Copy.EXACT: "duplicate", Copy.NEAR: "near-duplicate", Copy.LABEL: "name and summary"}

@@ -20,11 +20,11 @@ from m2ts.corpus.assign import (
 )
 from m2ts.corpus.leaks import already_learnt, clean_further, clean_held_out
 from m2ts.corpus.ledger import REJECTS, kind_of
+from m2ts.corpus.params import SplitParams
 from m2ts.corpus.rows import ROWS, SPLITS
 from m2ts.corpus.seen import Seen
 from m2ts.corpus.survey import Survey
 from m2ts.errors import M2TSError
-from m2ts.params import SplitParams
 from m2ts.store import read_batches, read_json, write_batches, write_json, write_table
 
 PAIRS = pa.schema(

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.search import Hypothesis
-from m2ts.params import DecodeParams
 from m2ts.scoring.pairwise import PairwiseScorer, runs_of
 
 BLEU_SHARE = 0.6  # of a candidate's worth; the rest is ROUGE-L

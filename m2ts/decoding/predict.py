@@ -1,20 +1,22 @@
-"""Summaries for prepared functions."""
+"""Summaries for encoded functions."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from m2ts.decoding.mbr import mbr_choice
+from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.search import beam_search, sample
-from m2ts.features.examples import Examples
-from m2ts.model.network import M2TS
-from m2ts.params import DecodeParams
+from m2ts.decoding.state import SearchState
+from m2ts.inputs.batch import Examples
+from m2ts.models.architecture import Architecture
 from m2ts.ragged import cut
 from m2ts.runtime.device import release_memory
 from m2ts.runtime.processes import ProcessGroup
 
-SEARCH = "search.json"  # where a model folder keeps the `decode` params that it was scored with
+GPU_BEAMS = 2560  # a GPU wants as much work at once as it can get
 
 
 class Prediction(NamedTuple):
@@ -22,25 +24,31 @@ class Prediction(NamedTuple):
     confidence: float
 
 
+@torch.inference_mode()
+def start_search(model: Architecture, examples: Examples, rows: np.ndarray) -> SearchState:
+    device, dtype = model.placement
+    state = model.start(examples.batch(rows, device, dtype), is_search=True)
+    return SearchState(model.decoder, state, len(rows), device)
+
+
 def predict(
-    model: M2TS,
+    model: Architecture,
     examples: Examples,
     rows: np.ndarray,
     params: DecodeParams,
     advance: Callable[[int], None] = lambda _: None,
 ) -> dict[int, Prediction]:
     """A prediction for each of `rows`."""
-    weight, words = model.code_embedding.weight, examples.words
     predictions = {}
     for part in cut(examples.by_length(rows), _batch_size(model, params)):
-        batch = examples.batch(part, weight.device, weight.dtype)
-        if params.samples:
-            chosen = [mbr_choice(samples, params) for samples in sample(model, batch, params)]
-        else:
-            chosen = [best for best, *_ in beam_search(model, batch, params)]
-        for row, best in zip(part.tolist(), chosen, strict=True):
-            predictions[row] = Prediction([words[word] for word in best.words], best.confidence)
-        if model.adviser:
+        search = sample if params.samples else beam_search
+        found = search(start_search(model, examples, part), params)
+        for row, hypotheses in zip(part.tolist(), found, strict=True):
+            best = mbr_choice(hypotheses, params) if params.samples else hypotheses[0]
+            predictions[row] = Prediction(
+                [examples.lexicon[w] for w in best.words], best.confidence
+            )
+        if examples.is_costly:
             release_memory()
         advance(len(part))
     return predictions
@@ -48,7 +56,7 @@ def predict(
 
 def predict_together(
     group: ProcessGroup,
-    model: M2TS,
+    model: Architecture,
     examples: Examples,
     rows: np.ndarray,
     params: DecodeParams,
@@ -61,13 +69,10 @@ def predict_together(
     return [words[row] for row in rows]
 
 
-def _batch_size(model: M2TS, params: DecodeParams) -> int:
+def _batch_size(model: Architecture, params: DecodeParams) -> int:
     if params.batch_size != "auto":
         return params.batch_size
-    beams = max(5, params.samples or params.beam)
-    # A GPU wants as much work at once as it can get; a CPU, as much as fits its cache.
-    if model.code_embedding.weight.is_cuda:
-        return max(1, 2560 // beams)
-    if model.adviser:  # its weights fit no cache, so each step should use them on many rows
-        return max(1, 1536 // max(32, beams))
-    return max(1, 81_920 // model.params.d_model // beams)
+    beams, (device, _) = params.samples or params.beam, model.placement
+    if device.type == "cuda":
+        return max(1, GPU_BEAMS // max(5, beams))
+    return max(1, model.decoder.rows_at_once(beams))

@@ -1,17 +1,15 @@
 """Batched beam search, and sampling. Both grow a tree of summaries, whose live tips are beams."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.state import SearchState
-from m2ts.features.batch import Batch
-from m2ts.model.network import M2TS
-from m2ts.params import DecodeParams
 from m2ts.vocabulary import BOS, EOS, PAD, UNK
 
 # Finished rows leave once this share of the batch has, since leaving copies the rest.
@@ -45,7 +43,7 @@ class Beams(NamedTuple):
 Share = Callable[[Beams, Tensor], Tensor]
 
 
-def beam_search(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothesis]]:
+def beam_search(state: SearchState, params: DecodeParams) -> list[list[Hypothesis]]:
     """Each row's summaries, best first. A finished one keeps its place, so the beam narrows."""
 
     def to_likeliest(beams: Beams, probabilities: Tensor) -> Tensor:
@@ -55,17 +53,17 @@ def beam_search(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hy
 
     return [
         sorted(found, key=lambda one: -one.log_p / one.steps**params.length_penalty)
-        for found in _search(model, batch, params, params.beam, params.beam, to_likeliest)
+        for found in _search(state, params, params.beam, params.beam, to_likeliest)
     ]
 
 
-def sample(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothesis]]:
+def sample(state: SearchState, params: DecodeParams) -> list[list[Hypothesis]]:
     """Summaries drawn at random, by the same dice for every row, so that they are repeatable.
 
     Samples that agree so far share a beam, and part in proportion to the next word's probabilities.
     """
     throws = np.random.default_rng(0).random((params.max_length, params.samples, 1), np.float32)
-    dice = torch.tensor(throws, device=batch.code.ids.device)
+    dice = torch.tensor(throws, device=state.device)
 
     def in_proportion(beams: Beams, probabilities: Tensor) -> Tensor:
         (_, width, step), draws = beams.history.shape, beams.draws[..., None]
@@ -74,42 +72,52 @@ def sample(model: M2TS, batch: Batch, params: DecodeParams) -> list[list[Hypothe
         whole = (exact + dice[step - 1, :width]).long().minimum(draws)
         return whole.diff(prepend=torch.zeros_like(draws))
 
-    return _search(model, batch, params, params.samples, SAMPLED_WORDS, in_proportion)
+    return _search(state, params, params.samples, SAMPLED_WORDS, in_proportion)
 
 
 @torch.inference_mode()
 def _search(
-    model: M2TS, batch: Batch, params: DecodeParams, wanted: int, considered: int, share: Share
+    state: SearchState, params: DecodeParams, wanted: int, considered: int, share: Share
 ) -> list[list[Hypothesis]]:
     """Grow `wanted` summaries for each row, each step from the `considered` likeliest words."""
-    state = SearchState(model, batch)
-    rows = torch.arange(len(batch.code.ids), device=state.device)
+    rows = torch.arange(state.packing.rows, device=state.device)
     room, start = torch.full_like(rows, wanted), torch.full_like(rows, BOS)
     beams = Beams(rows, room, start[:, None, None], 0.0 * rows[:, None], room[:, None])
     finished: list[list[Hypothesis]] = [[] for _ in rows]
 
     for step in range(1, params.max_length + 1):
-        probabilities = _allowed(
-            state.step(beams.history), state.packing.pack(beams.history), params
-        )
-        probabilities, choices = map(
-            state.packing.pad, probabilities.topk(min(considered, probabilities.shape[1]))
-        )
+        probabilities, choices = _likeliest(beams, considered, state, params)
         log_p = beams.log_p[..., None] + probabilities.log()
         draws = share(beams, probabilities) * log_p.isfinite()
         ended = draws * ((choices == EOS) | (step == params.max_length))
-
-        ends = owners, parents, _ = ended.nonzero(as_tuple=True)
-        whole = torch.cat([beams.history[owners, parents, 1:], choices[ends][:, None]], 1)
-        found = beams.rows[owners], state.words(whole, owners), log_p[ends], ended[ends]
-        for row, words, total, times in zip(*(part.tolist() for part in found), strict=True):
-            finished[row].append(Hypothesis([w for w in words if w != EOS], total, step, times))
-
+        for row, hypothesis in _finished(beams, choices, log_p, ended, state):
+            finished[row].append(hypothesis)
         if torch.equal(draws, ended):
             break
         beams = beams._replace(room=beams.room - ended.sum((1, 2)))
         beams = _grow(beams, choices, log_p, draws - ended, state)
     return [found or [Hypothesis([], -math.inf, 1)] for found in finished]
+
+
+def _likeliest(
+    beams: Beams, considered: int, state: SearchState, params: DecodeParams
+) -> tuple[Tensor, Tensor]:
+    """The probabilities of each beam's likeliest choices, and those: [B, beams, words] each."""
+    packing = state.packing
+    allowed = _allowed(state.step(beams.history), packing.pack(beams.history), params)
+    probabilities, choices = allowed.topk(min(considered, allowed.shape[1]))
+    return packing.pad(probabilities), packing.pad(choices)
+
+
+def _finished(
+    beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: SearchState
+) -> Iterator[tuple[int, Hypothesis]]:
+    """A summary for each choice that has `draws`, with its row in the batch as it began."""
+    ends = owners, parents, _ = draws.nonzero(as_tuple=True)
+    whole = torch.cat([beams.history[owners, parents, 1:], choices[ends][:, None]], 1)
+    found = beams.rows[owners], state.words(whole, owners), log_p[ends], draws[ends]
+    for row, words, total, times in zip(*(part.tolist() for part in found), strict=True):
+        yield row, Hypothesis([word for word in words if word != EOS], total, len(words), times)
 
 
 def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: SearchState) -> Beams:

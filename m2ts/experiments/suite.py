@@ -2,13 +2,15 @@
 
 import re
 from copy import deepcopy
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from m2ts.errors import M2TSError
-from m2ts.params import check_params, read_yaml
+from m2ts.params import read_yaml
+from m2ts.pipeline.checks import check_keys, check_params
 
 BUILT_IN = Path(__file__).with_name("suites")
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
@@ -54,12 +56,11 @@ class Suite(BaseModel):
 def overridden(params: dict[str, Any], overrides: Overrides) -> dict[str, Any]:
     """A copy of `params` with the overrides, checked so that no suite fails hours in."""
     changed = deepcopy(params)
+    check_keys(overrides, any_section=True)
     for key, value in overrides.items():
         *sections, name = key.split(".")
-        values = changed
-        for section in sections:
-            values = values.get(section) if isinstance(values, dict) else None  # type: ignore[assignment]
-        if not isinstance(values, dict) or name not in values:
+        values = reduce(lambda outer, section: outer.setdefault(section, {}), sections, changed)
+        if not isinstance(values, dict):
             raise M2TSError(f"{key} is not a param")
         values[name] = value
     check_params(changed)

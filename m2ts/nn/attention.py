@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from m2ts.nn.layers import AddNorm, Dropout
 from m2ts.nn.packing import Packing
-from m2ts.params import ModelParams
+from m2ts.nn.params import TransformerParams
 
 
 class Memory(NamedTuple):
@@ -15,6 +15,9 @@ class Memory(NamedTuple):
 
     states: Tensor  # [N, d_model]
     packing: Packing
+    # What a decoder that copies may take from each place, [B, L]:
+    words: Tensor | None = None
+    identifiers: Tensor | None = None
 
 
 class KeyValues(NamedTuple):
@@ -52,7 +55,7 @@ def attention_weights(queries: Tensor, keys: Tensor, bias: Tensor, size: int) ->
 class Attention(nn.Module):
     """One attention block, with its residual connection and normalisation."""
 
-    def __init__(self, params: ModelParams, dropout: Dropout) -> None:
+    def __init__(self, params: TransformerParams, dropout: Dropout) -> None:
         super().__init__()
         self.heads, self.size = params.heads, params.head_size
         inner = params.heads * params.head_size
@@ -63,7 +66,7 @@ class Attention(nn.Module):
         self.add_norm = AddNorm(params.d_model, dropout)
 
     def read(self, memory: Memory) -> KeyValues:
-        states, packing = memory
+        states, packing = memory.states, memory.packing
         return KeyValues(  # Eq. 1
             packing.split_heads(self.key(states), self.heads),
             packing.split_heads(self.value(states), self.heads),
@@ -71,7 +74,10 @@ class Attention(nn.Module):
         )
 
     def forward(self, x: Tensor, packing: Packing, source: KeyValues) -> Tensor:
-        heads = self.attend(packing.split_heads(self.query(x), self.heads), source)
+        queries = packing.split_heads(self.query(x), self.heads)
+        return self.join(x, packing, self.attend(queries, source))
+
+    def join(self, x: Tensor, packing: Packing, heads: Tensor) -> Tensor:
         return self.add_norm(x, self.output(packing.merge_heads(heads)))  # Eq. 3
 
     def attend(self, queries: Tensor, source: KeyValues) -> Tensor:
@@ -81,9 +87,9 @@ class Attention(nn.Module):
 class RelativeAttention(Attention):
     """Self-attention that sees how far apart tokens are (Shaw et al.), as in NeuralCodeSum."""
 
-    def __init__(self, params: ModelParams, dropout: Dropout) -> None:
+    def __init__(self, params: TransformerParams, dropout: Dropout, reach: int) -> None:
         super().__init__(params, dropout)
-        self.reach = params.relative_positions
+        self.reach = reach
         self.distance_keys, self.distance_values = (
             nn.Parameter(torch.randn(2 * self.reach + 1, self.size) * self.size**-0.5)
             for _ in range(2)

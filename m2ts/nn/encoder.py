@@ -1,37 +1,38 @@
-"""The encoder of Figure 3, of which the code and the AST each have one."""
+"""The Transformer encoder of Figure 3."""
 
 from torch import Tensor, nn
 
 from m2ts.nn.attention import Attention, Memory, RelativeAttention
 from m2ts.nn.layers import Dropout, FeedForward, with_positions
 from m2ts.nn.packing import Packing
-from m2ts.params import ModelParams
+from m2ts.nn.params import TransformerParams
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, params: ModelParams, dropout: Dropout, relative: bool) -> None:
+    def __init__(self, attention: Attention, params: TransformerParams, dropout: Dropout) -> None:
         super().__init__()
-        self.attention = (RelativeAttention if relative else Attention)(params, dropout)
-        self.feed_forward = FeedForward(params, dropout)
+        self.attention, self.feed_forward = attention, FeedForward(params, dropout)
 
     def forward(self, x: Tensor, packing: Packing) -> Tensor:
-        return self.feed_forward(
-            self.attention(x, packing, self.attention.read(Memory(x, packing)))
-        )
+        source = self.attention.read(Memory(x, packing))
+        return self.feed_forward(self.attention(x, packing, source))
 
 
 class Encoder(nn.Module):
-    def __init__(self, params: ModelParams, dropout: Dropout, relative: bool = False) -> None:
+    def __init__(self, params: TransformerParams, dropout: Dropout, reach: int = 0) -> None:
+        """With a `reach`, it sees the distances between tokens up to that, and no positions."""
         super().__init__()
-        self.relative, self.dropout = relative, dropout
-        self.layers = nn.ModuleList(
-            EncoderLayer(params, dropout, relative) for _ in range(params.layers)
+        self.is_relative, self.dropout = reach > 0, dropout
+        attentions = (
+            RelativeAttention(params, dropout, reach) if reach else Attention(params, dropout)
+            for _ in range(params.layers)
         )
+        self.layers = nn.ModuleList(EncoderLayer(one, params, dropout) for one in attentions)
 
     def forward(self, x: Tensor, packing: Packing) -> Memory:
-        x = self.dropout(
-            x if self.relative else with_positions(x, packing.positions, packing.width)
-        )
+        if not self.is_relative:
+            x = with_positions(x, packing.positions, packing.width)
+        x = self.dropout(x)
         for layer in self.layers:
             x = layer(x, packing)  # [N, d_model]
         return Memory(x, packing)

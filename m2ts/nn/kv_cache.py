@@ -1,20 +1,28 @@
 """The keys and values of everything that a decoder has read and written."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 
 from m2ts.nn.attention import KeyValues
-from m2ts.nn.packing import MASKED, rounded_up
+from m2ts.nn.decoder import State
+from m2ts.nn.packing import MASKED
+from m2ts.ragged import rounded_up
 
 # Room is made for a few steps at once. Growing at every step would copy all that is written each
 # time, and fragment the heap.
 STEPS_AHEAD, PLACES_AT_ONCE = 2, 32
 
 
+def causal_bias(x: Tensor, width: int) -> Tensor:
+    """Hides from each of `width` places those after it."""
+    return x.new_full((width, width), MASKED).triu(1)
+
+
 @dataclass
-class KVCache:
+class KVCache(State):
     """In a search, the words of every beam stay where they were written.
 
     A beam sees its own past through `ancestry`, so nothing is copied when beams change places.
@@ -24,6 +32,11 @@ class KVCache:
     ancestry: Tensor | None  # [B, beams, places] a bias; None when teacher forcing
     written: dict[int, KeyValues] = field(default_factory=dict)  # by layer
     used: int = 0  # places
+
+    @classmethod
+    def start(cls, sources: list[list[KeyValues]], is_search: bool) -> Self:
+        keys = sources[0][0].keys
+        return cls(sources, keys.new_zeros(len(keys), 1, 0) if is_search else None)
 
     def follow(self, parents: Tensor) -> None:
         assert self.ancestry is not None
@@ -37,7 +50,7 @@ class KVCache:
     def visible(self, x: Tensor, width: int) -> Tensor:
         """The bias of Masked-NL Attention for the words that come now."""
         if self.ancestry is None:
-            return x.new_full((width, width), MASKED).triu(1)
+            return causal_bias(x, width)
         if self.used + width > self.ancestry.shape[2]:
             self._rearrange(self.ancestry, torch.arange(len(self.ancestry), device=x.device))
         self.ancestry.diagonal(self.used, dim1=1, dim2=2).zero_()  # each beam's own new word

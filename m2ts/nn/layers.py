@@ -5,7 +5,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor, nn
 
-from m2ts.params import ModelParams
+from m2ts.nn.params import TransformerParams
 
 
 @lru_cache(maxsize=256)
@@ -19,6 +19,13 @@ def position_encoding(length: int, width: int, dtype: torch.dtype, device: torch
 
 def with_positions(x: Tensor, positions: Tensor, length: int) -> Tensor:
     return x + position_encoding(length, x.shape[1], x.dtype, x.device).index_select(0, positions)
+
+
+def word_embedding(words: int, width: int) -> nn.Embedding:
+    """Its vectors start with a length of about 1, which a Transformer scales up."""
+    embedding = nn.Embedding(words, width)
+    nn.init.normal_(embedding.weight, std=width**-0.5)
+    return embedding
 
 
 class Dropout(nn.Module):
@@ -66,7 +73,7 @@ class AddNorm(nn.LayerNorm):
 
 
 class FeedForward(nn.Module):
-    def __init__(self, params: ModelParams, dropout: Dropout) -> None:
+    def __init__(self, params: TransformerParams, dropout: Dropout) -> None:
         super().__init__()
         self.widen = nn.Linear(params.d_model, params.d_ff)
         self.narrow = nn.Linear(params.d_ff, params.d_model)

@@ -10,14 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from m2ts.ragged import padded_width, rounded_up
 from m2ts.runtime.device import to_device
 
 MASKED = -1e9  # finite, so that a row with nothing to attend to gives no NaN
-
-
-def rounded_up(size: int, step: int) -> int:
-    """Each new shape makes the matrix library build a new kernel, so sizes come in steps."""
-    return -(-size // step) * step
 
 
 class _Route(NamedTuple):
@@ -54,6 +50,7 @@ class Packing:
     def __init__(self, mask: np.ndarray, count: int, device: torch.device) -> None:
         """Pack the tokens that `mask` [B, L] marks, and enough padding to make `count` in all."""
         self.rows, self.width = mask.shape
+        self.lengths = mask.sum(1)  # on the host
         order = np.argsort(~mask.ravel(), stable=True)
         self.mask = to_device(mask, device)
         self.slots = to_device(np.sort(order[:count]), device)  # [N] places in the flat grid
@@ -62,15 +59,11 @@ class Packing:
 
     @classmethod
     def of(cls, lengths: np.ndarray, device: torch.device) -> Self:
-        mask = np.arange(rounded_up(int(lengths.max()), 8)) < lengths[:, None]
+        mask = np.arange(padded_width(int(lengths.max()))) < lengths[:, None]
         tokens = int(lengths.sum())
         return cls(
             mask, min(mask.size, rounded_up(tokens, 2 ** max(5, tokens.bit_length() - 5))), device
         )
-
-    @classmethod
-    def full(cls, rows: int, width: int, device: torch.device) -> Self:
-        return cls(np.ones((rows, width), bool), rows * width, device)
 
     @property
     def positions(self) -> Tensor:

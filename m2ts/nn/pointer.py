@@ -1,72 +1,75 @@
-"""Copying: the decoder may point at a word of its input instead of naming one it knows."""
+"""Copying: a decoder may point at a word of its input instead of naming one that it knows."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from m2ts.features.batch import Batch
 from m2ts.nn.attention import Memory
-from m2ts.nn.packing import MASKED, Packing
+from m2ts.nn.decoder import CONTEXT, Decoder, Scores, State, Written, preceding
+from m2ts.nn.packing import MASKED
 from m2ts.vocabulary import BOS, PAD
 
 KEY_SIZE = 64
-CONTEXT = 3  # how many of the words just written are compared with those before each candidate
+NO_WORD = -1
 
 
-def preceding(words: Tensor, filler: int) -> Tensor:
-    """[B, L] -> [B, L + 1, CONTEXT]: the words before each place, the nearest first."""
-    return nn.functional.pad(words, (CONTEXT, 0), value=filler).unfold(1, CONTEXT, 1).flip(2)
-
-
-class Copyable(NamedTuple):
-    words: Tensor  # [B, S] the code's subtokens, its whole identifiers, then any hints
+@dataclass
+class CopyState(State):
+    inner: State
+    words: Tensor  # [B, S] all that the memories offer, end to end
     keys: Tensor  # [B, S, KEY_SIZE]
-    before: Tensor  # [B, S, CONTEXT]
+    before: Tensor  # [B, S, CONTEXT] the words before each
 
-    def keep(self, rows: Tensor) -> "Copyable":
-        return Copyable(*(part.index_select(0, rows) for part in self))
+    @property
+    def copyable(self) -> Tensor:
+        return self.words
+
+    def follow(self, parents: Tensor) -> None:
+        self.inner.follow(parents)
+
+    def keep(self, rows: Tensor) -> None:
+        self.inner.keep(rows)
+        self.words, self.keys, self.before = self.words[rows], self.keys[rows], self.before[rows]
 
 
-class Scores(NamedTuple):
-    """For the next word, before any softmax."""
-
-    vocabulary: Tensor  # [N, V]
-    ways: Tensor | None  # [N, 1 + S] a pointer's
-
-
-class Pointer(nn.Module):
-    def __init__(self, d_model: int, has_hints: bool) -> None:
-        super().__init__()
-        self.keys = nn.ModuleList(nn.Linear(d_model, KEY_SIZE) for _ in range(2 + has_hints))
-        self.query = nn.Linear(d_model, KEY_SIZE)
-        self.gates = nn.Linear(d_model, 1 + CONTEXT)
+class Copying(Decoder[CopyState]):
+    def __init__(self, inner: Decoder[Any], sources: int) -> None:
+        """`sources` counts the `words` and the `identifiers` among the memories."""
+        super().__init__(inner.vocabulary_size, inner.width)
+        self.inner = inner
+        self.keys = nn.ModuleList(nn.Linear(self.width, KEY_SIZE) for _ in range(sources))
+        self.query = nn.Linear(self.width, KEY_SIZE)
+        self.gates = nn.Linear(self.width, 1 + CONTEXT)
         nn.init.ones_(self.gates.bias)
 
-    def read(self, batch: Batch, memories: list[Memory]) -> Copyable:
-        words, read = [batch.code.words, batch.code.identifiers], [memories[0], memories[0]]
-        if batch.hints:
-            words, read = [*words, batch.hints.words], [*read, memories[-1]]
+    def start(self, memories: list[Memory], is_search: bool) -> CopyState:
+        sources = []  # each with what a phrase is made of; identifiers are copied one at a time
+        for memory in memories:
+            if memory.words is not None:
+                sources.append((memory, memory.words, memory.words))
+            if memory.identifiers is not None:
+                no_phrases = torch.full_like(memory.identifiers, NO_WORD)
+                sources.append((memory, memory.identifiers, no_phrases))
+        read, offered, phrases = zip(*sources, strict=True)
         keys = [m.packing.pad(key(m.states)) for key, m in zip(self.keys, read, strict=True)]
-        before = [preceding(part, -1)[:, :-1] for part in words]
-        before[1] = torch.full_like(before[1], -1)  # identifiers are copied one at a time
-        joined = torch.cat(words, 1)
-        return Copyable(joined.where(joined != BOS, PAD), torch.cat(keys, 1), torch.cat(before, 1))
+        before = [preceding(words, NO_WORD)[:, :-1] for words in phrases]
+        words, inner = torch.cat(offered, 1), self.inner.start(memories, is_search)
+        return CopyState(
+            inner, words.where(words != BOS, PAD), torch.cat(keys, 1), torch.cat(before, 1)
+        )
 
-    def forward(
-        self, hidden: Tensor, packing: Packing, written: Tensor, source: Copyable
-    ) -> Tensor:
-        """Scores for using the vocabulary, then for copying each word: [N, 1 + S].
-
-        `written` [B, T, CONTEXT] holds the last words at each step, the latest first.
-        """
-        queries = packing.pad(self.query(hidden) * KEY_SIZE**-0.5)
-        scores = packing.pack(queries @ source.keys.mT).float()
-        generate, *bonuses = self.gates(hidden).float().split(1, dim=1)
+    def forward(self, written: Written, state: CopyState) -> Scores:
+        own, packing = self.inner(written, state.inner), written.packing
+        queries = packing.pad(self.query(own.hidden) * KEY_SIZE**-0.5)
+        copies = packing.pack(queries @ state.keys.mT).float()  # [N, S]
+        generate, *bonuses = self.gates(own.hidden).float().split(1, dim=1)
         # A small corpus cannot teach attention to carry on along a phrase, so that is built in.
-        rows, written = packing.owners, packing.pack(written)
-        carries_on = torch.ones_like(scores, dtype=torch.bool)
+        rows, context = packing.owners, packing.pack(written.context)
+        carries_on = torch.ones_like(copies, dtype=torch.bool)
         for back, bonus in enumerate(bonuses):
-            carries_on = carries_on & (source.before[..., back][rows] == written[:, back, None])
-            scores = scores.addcmul(bonus, carries_on)
-        return torch.cat([generate, scores + (MASKED * (source.words == PAD))[rows]], dim=1)
+            carries_on = carries_on & (state.before[..., back][rows] == context[:, back, None])
+            copies = copies.addcmul(bonus, carries_on)
+        copies = copies + (MASKED * (state.words == PAD))[rows]
+        return own._replace(copy_logits=torch.cat([generate, copies], dim=1))

@@ -3,81 +3,87 @@
 In dvc.yaml a stage depends on its own plan, so it runs again just when that changes.
 """
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
 
-from m2ts.params import DataParams, check_params
+from m2ts.corpus.params import FurtherParams, RejectParams, SourceParams, SplitParams
+from m2ts.decoding.params import DecodeParams
+from m2ts.errors import M2TSError
+from m2ts.inputs.build import INPUT_STAGES
+from m2ts.models.config import ModelConfig, resolved
+from m2ts.params import BaseModelParams, Params, Section, Settings
+from m2ts.pipeline.checks import check_params
 from m2ts.pipeline.code import code_of
 from m2ts.pipeline.digests import corpus_version, model_version
+from m2ts.pipeline.stage import Plan
+from m2ts.syntax.params import ParseParams
+from m2ts.training.params import TrainParams
+from m2ts.vocabulary import VocabularyParams
 
-Params = dict[str, dict[str, Any]]
-
-# The params of each stage: whole sections, or single keys. It is handed no others.
-PARAMS_OF = {
-    "ingest": ["data.path", "data.columns", "data.max_rejects"],
-    "split": ["data", "split", "train.init_from"],
-    "subtokens": ["subtokens"],
-    "parse": ["parse", "data.max_rejects"],
-    "audit": ["subtokens", "parse"],
-    "embed": ["embed"],
-    "powers": ["msa.scales"],
-    "retrieve": ["retrieval"],
-    "pieces": ["adviser"],
-    "train": ["subtokens", "parse", "embed", "retrieval", "adviser", "msa", "model", "train"],
-    "decode": ["decode"],
-    "score": [],
-}
-MODELS_OF = {
-    "split": "train.init_from",
-    "embed": "embed.model",
-    "pieces": "adviser.model",
-    "train": "train.init_from",
-}
-
-
-class Plan(NamedTuple):
-    params: Params
-    code: dict[str, str]  # a fingerprint of each module
-    libraries: dict[str, str]  # versions
-    corpus: str | None  # a digest of the files that are read
-    models: dict[str, str]  # a pretrained one's commit, or its folder's digest
+MODEL = Path("build/model")
 
 
 def make_plan(params: Params) -> dict[str, Plan]:
     """Every stage's plan, by its name in dvc.yaml."""
-    check_params(params)
-    further = [f"ingest-also@{name}" for name in DataParams.of(params).also]
-    return {stage: plan_stage(stage, params) for stage in [*further, *PARAMS_OF]}
+    return {stage: plan() for stage, plan in planners(params).items()}
 
 
-def plan_stage(stage: str, params: Params) -> Plan:
-    if source := stage.partition("@")[2]:
-        data = params["data"] | {"path": DataParams.of(params).also[source]}
-        return plan_stage("ingest", params | {"data": data})
-    own = _select(params, PARAMS_OF[stage])
-    code = code_of([f"stages.{stage}"])
-    models = []
-    if stage == "ingest":
-        own["data"]["also"] = {}
-    if stage == "train":
-        own["train"].pop("accumulate", None)  # it saves memory, and the update is the same
-    if stage in MODELS_OF:
-        section, name = MODELS_OF[stage].split(".")
-        models = [model] if (model := own[section][name]) else []
-    return Plan(
-        params=own,
-        code=code.modules,
-        libraries=code.libraries,
-        corpus=corpus_version(own["data"]) if stage == "ingest" else None,
-        models={model: model_version(model) for model in models},
-    )
+def planners(written: Params) -> dict[str, Callable[[], Plan]]:
+    check_params(written)
+    params = resolved(written, Path.cwd())
+    config, base = ModelConfig.of(params, Path.cwd()), _base_model(params)
+    model_code = [kind.__module__ for kind in (config.architecture, *config.inputs)]
+    plan = partial(_plan, params)
+    further = FurtherParams.of(params).also.items()
+    return {
+        "ingest": partial(_plan_ingest, params, params["data"]["path"]),
+        **{f"ingest-also@{name}": partial(_plan_ingest, params, path) for name, path in further},
+        "split": partial(plan, "split", [FurtherParams, SplitParams, BaseModelParams], models=base),
+        "parse": partial(plan, "parse", [ParseParams, RejectParams]),
+        **{stage: partial(_plan_inputs, params, stage, config, base) for stage in INPUT_STAGES},
+        "retrieve": partial(plan, "retrieve"),
+        "audit": partial(plan, "audit"),
+        "train": partial(plan, "train", [*config.sections, TrainParams], model_code, base),
+        "decode": partial(plan, "decode", [DecodeParams], model_code),
+        "score": partial(plan, "score"),
+    }
 
 
-def _select(params: Params, keys: Iterable[str]) -> Params:
-    selected: Params = {}
-    for section, _, name in (key.partition(".") for key in keys):
-        values = params.get(section, {})
-        selected.setdefault(section, {}).update(
-            {key: value for key, value in values.items() if name in ("", key)}
-        )
-    return selected
+def _plan(
+    params: Params,
+    stage: str,
+    sections: Iterable[type[Section]] = (),
+    modules: Iterable[str] = (),
+    models: Iterable[str] = (),
+) -> Plan:
+    code = code_of([f"stages.{stage}", *modules])
+    own = Settings(params, sections).as_params()
+    return Plan(own, code.modules, code.libraries, {name: model_version(name) for name in models})
+
+
+def _plan_ingest(params: Params, location: str) -> Plan:
+    plan = _plan({"data": params["data"] | {"path": location}}, "ingest", [SourceParams])
+    return plan._replace(corpus=corpus_version(plan.params["data"]))
+
+
+def _plan_inputs(params: Params, stage: str, config: ModelConfig, base: list[str]) -> Plan:
+    """A stage of which the architecture needs nothing has nothing in its plan but its own code."""
+    kinds = [kind for kind in config.inputs if kind.stage == stage]
+    sections: list[type[Section]] = [BaseModelParams] * bool(kinds)
+    models = base * bool(kinds)
+    for kind in kinds:
+        sections += kind.all_sections() + [VocabularyParams] * bool(kind.vocabularies)
+        models += [] if base and kind.is_inherited else kind(params, Path()).pretrained()
+    plan = _plan(params, stage, sections, [kind.__module__ for kind in kinds], models)
+    return plan._replace(inputs=[f"{kind.__module__}:{kind.__qualname__}" for kind in kinds])
+
+
+def _base_model(params: Params) -> list[str]:
+    if (base := BaseModelParams.of(params).init_from) is None:
+        return []
+    if Path(base).resolve() == MODEL.resolve():
+        raise M2TSError(f"train.init_from is {MODEL}, which training replaces; name a copy of it")
+    if not Path(base).is_dir():
+        raise M2TSError(f"train.init_from is {base}, which is not a model folder")
+    return [base]

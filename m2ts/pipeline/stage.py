@@ -5,25 +5,43 @@ stays put, and an edit made meanwhile neither spoils its result nor costs it.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 from m2ts.errors import M2TSError
-from m2ts.params import PARAMS, read_yaml
+from m2ts.params import PARAMS, Params, read_yaml
 from m2ts.pipeline.code import fingerprint_of, version_of
 from m2ts.pipeline.digests import corpus_version, model_version
-from m2ts.pipeline.plan import Plan, make_plan, plan_stage
 from m2ts.store import read_json, write_json
 
 PLANS = Path("build/plan")
 PLANNED_PARAMS = PLANS / "params.json"
 
 
-def write_plans() -> None:
-    params = read_yaml(PARAMS)
-    for stage, plan in make_plan(params).items():
+class Plan(NamedTuple):
+    params: Params  # with the architecture's settings in place of `auto`
+    code: dict[str, str]  # a fingerprint of each module
+    libraries: dict[str, str]  # versions
+    models: dict[str, str]  # a pretrained one's commit, or its folder's digest
+    corpus: str | None = None  # a digest of the files that are read
+    inputs: Sequence[str] = ()  # those to build, as MODULE:CLASS
+
+    @property
+    def kinds(self) -> list[Any]:
+        return list(map(resolve_name, self.inputs))
+
+
+def workspace() -> Path:
+    """The project itself, also from within an experiment's temporary copy of it."""
+    return Path(os.environ.get("DVC_ROOT", "."))
+
+
+def write_plans(plans: Mapping[str, Plan], params: Params) -> None:
+    for stage, plan in plans.items():
         write_json(PLANS / f"{stage}.json", plan._asdict())
     write_json(PLANNED_PARAMS, params)
 
@@ -32,7 +50,9 @@ def write_plans() -> None:
 def planned(stage: str) -> Iterator[Plan]:
     """The plan that DVC has the stage depend on or, where it runs alone, a fresh one."""
     if "DVC_STAGE" not in os.environ:
-        yield plan_stage(stage, read_yaml(PARAMS))
+        from m2ts.pipeline.plan import planners  # it imports torch, which few stages need
+
+        yield planners(read_yaml(PARAMS))[stage]()
         return
     plan = Plan(**read_json(PLANS / f"{stage}.json"))
     check_params_are_planned()

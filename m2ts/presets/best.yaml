@@ -1,7 +1,7 @@
 # The highest scores on JAH's validation rows; docs/results.md has what each line gains.
 retrieval:
   neighbours: 4  # the model folder then carries the training summaries
-adviser:
+lm_fusion:
   model: HuggingFaceTB/SmolLM2-135M  # small, under Apache 2.0, and pretrained on code as well as prose
 train:
   learning_rate: 0.002

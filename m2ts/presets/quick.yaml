@@ -19,32 +19,40 @@ embed:
   precision: float32
 retrieval:
   neighbours: 0
-adviser:
+lm_fusion:
   model: null
   max_code: 64
-  rank: 16
+  lora_rank: 16
+sbt:
+  max_length: 200
+paths:
+  max_paths: 100
+  max_edges: 8
+  max_width: 2
 msa:
   scales: 3
   weights: auto
   residual: true
 model:
+  defaults: quick
   d_model: 128
+  d_embedding: auto
   d_ff: 256
-  heads: 2
-  head_size: 64
-  layers: 2
+  heads: auto
+  head_size: auto
+  layers: auto
   dropout: 0.1
-  ast: true
   decoder: combined
-  copying: true
-  relative_positions: 0
+  copying: auto
+  relative_positions: auto
 train:
   optimizer: adamw
-  learning_rate: 0.003
+  learning_rate: auto
   momentum: 0.9
   weight_decay: 0.1
   warmup: 200
   schedule: linear
+  decay: 1.0
   clip: 1.0
   label_smoothing: 0.1
   batch_size: 32

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from m2ts.experiments.runs import Run, corpus_note
-from m2ts.features.trees import parse_tree
-from m2ts.params import ParseParams
 from m2ts.scoring.metrics import METRICS, measure
 from m2ts.scoring.table import Table, signature_notes
+from m2ts.syntax.params import ParseParams
+from m2ts.syntax.parsers import parse_tree
 from m2ts.syntax.subtokens import subtokens
 
 MOST_EXAMPLES = 2000
+MOST_NODES = 100  # shown of each tree, for a model that has no such limit
 LENGTH_BANDS = [0, 25, 50, 100, 200, np.inf]
 COSINE_BANDS = [0, 0.2, 0.4, 0.6, 0.8, np.inf]
 
@@ -66,6 +67,7 @@ def audit_table(run: Run) -> Table:
 def examples(run: Run, systems: Systems) -> list[dict[str, Any]]:
     """An even sample of the test rows, each with its tree and each system's summary."""
     params = ParseParams.of(run.provenance.params)
+    nodes = run.provenance.params["parse"].get("max_nodes", MOST_NODES)
     step = -(-len(run.results) // MOST_EXAMPLES)
     found = []
     for row, result in run.results.iloc[::step].to_dict("index").items():
@@ -73,7 +75,7 @@ def examples(run: Run, systems: Systems) -> list[dict[str, Any]]:
         found.append(
             {name: result[name] for name in ("id", "name", "code", "reference")}
             | {"summaries": [texts[row] for texts in systems.values()]}
-            | {"labels": tree.labels, "parents": tree.parents}
+            | {"labels": tree.labels[:nodes], "parents": tree.parents[:nodes]}
         )
     return found
 

@@ -12,7 +12,6 @@ from m2ts.experiments.records import SuiteRuns, current_runs, suite_names
 from m2ts.experiments.runs import RESULTS, WORKSPACE, Run, corpus_note
 from m2ts.experiments.suite import Suite
 from m2ts.experiments.tables import suite_tables
-from m2ts.params import ScaleParams
 from m2ts.report.analysis import audit_table, band_tables, examples, examples_table
 from m2ts.report.exports import EXPORTS
 from m2ts.scoring.results import FLOORS
@@ -59,7 +58,7 @@ def write_report(out: Path, *, with_meteor: bool) -> None:
         "corpus": anchor.provenance.corpus,
         "systems": list(systems),
         "testRows": len(anchor.results),
-        "scales": max(ScaleParams.of(run.provenance.params).scales for run in alike),
+        "scales": max(run.provenance.params.get("msa", {}).get("scales", 1) for run in alike),
         "examples": found,
     }
     out.write_text(_page(data), encoding="utf-8", newline="")

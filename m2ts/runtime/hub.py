@@ -17,7 +17,7 @@ def locate(model: str) -> tuple[str, str | None]:
 
     A branch stands for the commit that it was first fetched at, so that no run moves with it.
     """
-    if Path(model).is_dir():
+    if Path(model).exists():
         return model, None
     name, _, revision = model.partition("@")
     if not revision and name in PINNED:

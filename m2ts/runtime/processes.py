@@ -6,16 +6,30 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
+from pydantic import model_validator
 from torch import Tensor, distributed
 
 from m2ts.errors import M2TSError
-from m2ts.params import DeviceParams
+from m2ts.params import Count, Section
 from m2ts.runtime.device import pick_device, tune_process
 
 T = TypeVar("T")
+
+
+class DeviceParams(Section):
+    section = "devices"
+    processes: Count
+    hosts: Count
+    rendezvous: str | None
+
+    @model_validator(mode="after")
+    def _hosts_can_meet(self) -> Self:
+        if self.hosts > 1 and not self.rendezvous:
+            raise ValueError("devices.rendezvous must be HOST:PORT when devices.hosts is above 1")
+        return self
 
 
 @dataclass(frozen=True)

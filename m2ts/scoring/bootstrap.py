@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m2ts.features.vocabulary import Lexicon
 from m2ts.scoring.metrics import METRICS, Counts
+from m2ts.vocabulary import Lexicon
 
 RESAMPLES = 2000
 FEWEST_GROUPS = 20  # below which a bootstrap's intervals are too narrow

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from m2ts.scoring.panel import Panel
+from m2ts.scoring.pairwise import PairwiseScorer
 
 SAMPLE = 2000  # training summaries are plenty to choose a handful of words by
 COMMON_WORDS = 20
@@ -22,24 +22,26 @@ def constant_sentence(summaries: Sequence[str]) -> str:
     counts = Counter(word for reference in references for word in dict.fromkeys(reference))
     words = [word for word, _ in counts.most_common(COMMON_WORDS)]
     # No other word can match, and as one word they make far fewer n-grams.
-    panel = Panel([[word if word in words else "" for word in text] for text in references])
+    scorer = PairwiseScorer(
+        [[word if word in words else "" for word in text] for text in references]
+    )
     outlines = Counter(tuple(w for w in text if w in words) for text in references)
     typical = [outline for outline, _ in outlines.most_common(OUTLINES) if outline]
-    starts = [(words[0],), _best(panel, typical or [(words[0],)])]
-    return " ".join(_best(panel, [_climb(panel, start, words) for start in starts]))
+    starts = [(words[0],), _best(scorer, typical or [(words[0],)])]
+    return " ".join(_best(scorer, [_climb(scorer, start, words) for start in starts]))
 
 
-def _climb(panel: Panel, sentence: Sentence, words: list[str]) -> Sentence:
-    while (better := _best(panel, [sentence, *_edits(sentence, words)])) != sentence:
+def _climb(scorer: PairwiseScorer, sentence: Sentence, words: list[str]) -> Sentence:
+    while (better := _best(scorer, [sentence, *_edits(sentence, words)])) != sentence:
         sentence = better
     return sentence
 
 
-def _best(panel: Panel, sentences: list[Sentence]) -> Sentence:
+def _best(scorer: PairwiseScorer, sentences: list[Sentence]) -> Sentence:
     """The first of those that score highest."""
     distinct = list(dict.fromkeys(sentences))
     parts = (distinct[start : start + AT_ONCE] for start in range(0, len(distinct), AT_ONCE))
-    return distinct[np.concatenate([panel.bleu(part).mean(1) for part in parts]).argmax()]
+    return distinct[np.concatenate([scorer.bleu(part).mean(1) for part in parts]).argmax()]
 
 
 def _edits(sentence: Sentence, words: list[str]) -> Iterator[Sentence]:

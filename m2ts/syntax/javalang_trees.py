@@ -1,12 +1,14 @@
 """Java trees from javalang, whose node counts match the paper's Table 1."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import javalang
 from javalang.ast import Node
 
-from m2ts.syntax.tree import MAX_VALUE, ParseError, Tree
+from m2ts.syntax import tree
+from m2ts.syntax.tree import MAX_VALUE, UNKNOWN, ParseError, Tree
 
 FAILURES = (
     javalang.parser.JavaParserBaseException,
@@ -17,25 +19,25 @@ FAILURES = (
 )
 
 
-def javalang_tree(code: str, max_nodes: int) -> Tree:
+def javalang_tree(code: str) -> Tree:
     try:
         root = javalang.parse.parse_member_signature(code)
     except FAILURES as error:
         raise ParseError("javalang cannot parse it: it stops at Java 8") from error
-    labels: list[str] = []
-    parents: list[int] = []
-    pending = [(root, -1, 1)]
-    depth = 0
+    lines = code.split("\n")
+    line_starts = [0, *accumulate(len(line.encode()) + 1 for line in lines)]
+    nodes: list[tree.Node] = []
+    pending = [(root, -1)]
     while pending:
-        node, parent, level = pending.pop()
+        node, parent = pending.pop()
         parts = _parts(node)
-        value = " ".join(part for part in parts if isinstance(part, str))
-        children = [part for part in parts if isinstance(part, Node)]
-        pending += [(child, len(labels), level + 1) for child in reversed(children)]
-        labels.append(f"{type(node).__name__} {value[:MAX_VALUE]}".rstrip())
-        parents.append(parent)
-        depth = max(depth, level)
-    return Tree(labels[:max_nodes], parents[:max_nodes], len(labels), depth)
+        pending += [(part, len(nodes)) for part in reversed(parts) if isinstance(part, Node)]
+        value, start = " ".join(part for part in parts if isinstance(part, str)), UNKNOWN
+        if node.position:
+            line, column = node.position.line - 1, node.position.column - 1
+            start = line_starts[line] + len(lines[line][:column].encode())
+        nodes.append((type(node).__name__, value[:MAX_VALUE].rstrip(), parent, start, UNKNOWN))
+    return Tree.of(nodes)
 
 
 def _parts(node: Node) -> list[str | Node]:

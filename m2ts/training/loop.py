@@ -10,9 +10,10 @@ from torch import Tensor
 
 from m2ts.console import progress, say
 from m2ts.errors import M2TSError
+from m2ts.runtime.weights import parameter_counts
 from m2ts.training.checkpoints import Checkpoints
-from m2ts.training.optimizer import learning_rate
 from m2ts.training.sampler import epoch_batches
+from m2ts.training.schedule import epoch_factor, epochs_since_best, step_factor, stops_early
 from m2ts.training.trainer import Trainer
 
 # Reading the loss makes a GPU wait, so there it is read only now and then.
@@ -27,7 +28,7 @@ EPOCH_FIGURES = (
 class Run:
     """With the optimiser's state, all that a run needs to carry on.
 
-    The schedule, the sampler and the random numbers are functions of `step`.
+    The schedule, the sampler and the random numbers are functions of `step` and `curve`.
     """
 
     step: int = 0
@@ -42,41 +43,45 @@ class Run:
         rows = ("\t".join(map(str, point.values())) for point in self.curve)
         return ["\t".join(self.curve[0]), *rows]
 
-    def facts(self, train_rows: int) -> dict[str, float]:
-        return {
-            "parameters": sum(weight.numel() for weight in self.best.values()),
+    def facts(self, trainer: Trainer, train_rows: int) -> dict[str, float]:
+        return parameter_counts(trainer.model) | {
             "steps": self.step,
             "best_step": self.best_step,
             "epochs": round(self.pairs / train_rows, 2),
             "share_seen": round(min(1.0, self.pairs / train_rows), 4),
         }
 
-    def epochs_since_best(self, by: str, after_step: int) -> int:
-        points = [point for point in self.curve if point["step"] > after_step]
-        faults = [(0 if by == "loss" else -p[f"valid_{by}"], p["valid_loss"]) for p in points]
-        return len(faults) - 1 - faults.index(min(faults)) if faults else 0
+    def merits(self, by: str, phase: range) -> list[tuple[float, float]]:
+        """Of each epoch that a phase has finished. The loss settles a tie."""
+        points = (point for point in self.curve if point["step"] > phase.start)
+        sign = -1 if by == "loss" else 1
+        return [(sign * point[f"valid_{by}"], -point["valid_loss"]) for point in points]
 
 
 def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Checkpoints) -> Run:
     params, run = trainer.params, _resume(trainer, checkpoints)
     per_epoch = math.ceil(len(train) / params.batch_size)
-    solo = params.solo_epochs * per_epoch if trainer.model.adviser else 0
+    solo = params.solo_epochs * per_epoch * trainer.examples.is_costly
     steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
-    if solo + steps < per_epoch and trainer.group.writes:
+    tell = say if trainer.group.writes else lambda _: None
+    tell(f"training {parameter_counts(trainer.model)['parameters']:,} parameters")
+    if solo + steps < per_epoch:
         share = f"{steps * params.batch_size / len(train):.0%}"
-        say(f"train.max_steps lets this run see only {share} of the {len(train):,} training rows")
+        tell(f"train.max_steps lets this run see only {share} of the {len(train):,} training rows")
     # Each phase has a schedule of its own, and the model comes from the last.
     for learner, phase in ((trainer.solo(), range(solo)), (trainer, range(solo, solo + steps))):
-        while run.step in phase and run.epochs_since_best(params.select_by, solo) < params.patience:
+        is_last = learner is trainer
+        while run.step in phase and not (
+            is_last and stops_early(params, run.merits(params.select_by, phase))
+        ):
             rate = _train_epoch(run, learner, train, phase, checkpoints)
             _validate(run, learner, valid)
-            if run.epochs_since_best(params.select_by, solo) == 0:
+            if epochs_since_best(run.merits(params.select_by, phase)) == 0:
                 weights = trainer.optimizer.weights
                 run.best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
                 run.best_step = run.step
-            if trainer.group.writes:
-                figures = EPOCH_FIGURES.format(**run.curve[-1])
-                say(f"epoch {len(run.curve)}: {figures}, {rate:,.1f} pairs/s")
+            figures = EPOCH_FIGURES.format(**run.curve[-1])
+            tell(f"epoch {len(run.curve)}: {figures}, {rate:,.1f} pairs/s")
     return run
 
 
@@ -88,12 +93,13 @@ def _train_epoch(
     epoch, done = divmod(run.step, math.ceil(len(train) / params.batch_size))
     batches = epoch_batches(trainer.examples, train, params.batch_size, params.seed, epoch)
     batches = batches[done:][: phase.stop - run.step]
+    epoch_rate = params.learning_rate * epoch_factor(params, run.merits(params.select_by, phase))
     began = time.perf_counter()
     with progress(f"Epoch {epoch + 1}", done + len(batches), done) as advance:
         for rows in batches:
             if run.step % STEPS_BETWEEN_CHECKS[group.device.type] == 0:
                 _check(run, trainer, checkpoints)
-            rate = learning_rate(params, run.step - phase.start, len(phase))
+            rate = epoch_rate * step_factor(params, run.step - phase.start, len(phase))
             loss = trainer.update(rows, run.step, rate)
             run.loss = run.loss.to(group.device) + group.total(loss)
             run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)

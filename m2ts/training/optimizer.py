@@ -6,25 +6,34 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from m2ts.params import TrainParams
+from m2ts.runtime.weights import statistics, trainable
+from m2ts.training.params import TrainParams
 
 
-def learning_rate(params: TrainParams, step: int, steps: int) -> float:
-    """The rate of update number `step`, counting from 0, out of `steps`."""
-    warmup = min(params.warmup, steps // 2)
-    if step < warmup:
-        return params.learning_rate * (step + 1) / warmup
-    remaining = (steps - step) / (steps - warmup) if params.schedule == "linear" else 1.0
-    return params.learning_rate * remaining
+def _rule(groups: list[dict[str, Any]], params: TrainParams) -> torch.optim.Optimizer:
+    match params.optimizer:
+        case "adamw":  # with the second beta of the Transformer's paper
+            return torch.optim.AdamW(groups, betas=(params.momentum, 0.98), fused=True)
+        case "adam":
+            return torch.optim.Adam(groups, betas=(params.momentum, 0.999), fused=True)
+        case "adamax":
+            return torch.optim.Adamax(groups, betas=(params.momentum, 0.999), foreach=True)
+    is_nesterov = params.optimizer == "nesterov" and params.momentum > 0
+    sgd = torch.optim.SGD(groups, momentum=params.momentum, nesterov=is_nesterov, fused=True)
+    for group in groups if params.momentum else ():  # fused, it fails on a weight that joins late
+        for master in group["params"]:
+            sgd.state[master]["momentum_buffer"] = torch.zeros_like(master)
+    return sgd
 
 
 class Optimizer:
     def __init__(self, model: nn.Module, params: TrainParams, dtype: torch.dtype) -> None:
         """Take a float32 model, keep its weights as the masters, and leave it in `dtype`."""
         self.clip = params.clip
-        self.weights = {name: weight.detach() for name, weight in model.named_parameters()}
-        self._masters = list(self.weights.values())
-        self._working: list[Tensor] = list(model.to(dtype).parameters())
+        masters = {name: weight.detach() for name, weight in trainable(model).items()}
+        self._masters = list(masters.values())
+        self._working = list(trainable(model.to(dtype)).values())
+        self.weights = masters | statistics(model)  # all that a checkpoint has to restore
         self._gradients = [torch.zeros_like(master) for master in self._masters]
         groups = [
             {
@@ -33,14 +42,7 @@ class Optimizer:
             },
             {"params": [m for m in self._masters if m.ndim <= 1], "weight_decay": 0.0},
         ]
-        self._rule = (
-            torch.optim.SGD(groups, momentum=params.momentum, fused=True)
-            if params.optimizer == "sgd"
-            else torch.optim.AdamW(groups, betas=(params.momentum, 0.98), fused=True)
-        )
-        if params.optimizer == "sgd":  # fused, it fails on a weight that joins in late
-            for master in self._masters:
-                self._rule.state[master]["momentum_buffer"] = torch.zeros_like(master)
+        self._rule = _rule(groups, params)
 
     def collect(self) -> None:
         """Add the model's gradients to those of the coming update, in float32."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from m2ts.features.examples import Examples
+from m2ts.inputs.batch import Examples
 from m2ts.ragged import cut
 
 POOL_BATCHES = 50  # sorted together: enough for even lengths, few enough to keep batches random

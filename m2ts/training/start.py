@@ -1,51 +1,35 @@
 """The model that training starts from: a new one, or one to fine-tune."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from m2ts.errors import M2TSError
-from m2ts.features.prepared import Features
-from m2ts.model.folder import ModelFolder, Recipe
-from m2ts.model.network import M2TS
-from m2ts.params import TrainParams
-from m2ts.store import read_columns
-from m2ts.vocabulary import Vocabularies
-
-# Params that the weights do not depend on.
-FREE_TO_CHANGE = (
-    "subtokens.",
-    "parse.max_nodes",
-    "embed.precision",
-    "adviser.max_code",
-    "model.dropout",
-)
+from m2ts.folder import ModelFolder
+from m2ts.inputs.input import FittedInputs
+from m2ts.models.architecture import Architecture
+from m2ts.models.config import ModelConfig
+from m2ts.models.stored import with_weights
+from m2ts.params import flattened
+from m2ts.training.params import TrainParams
 
 
 def starting_point(
-    features: Features, rows: np.ndarray, recipe: Recipe, params: TrainParams, out: Path
-) -> tuple[ModelFolder, M2TS]:
+    config: ModelConfig, inputs: FittedInputs, languages: set[str], params: TrainParams, out: Path
+) -> tuple[ModelFolder, Architecture]:
     """The folder that is to be written, and its model in float32."""
-    of_each_row = read_columns(features.tokens, "language")["language"]
-    languages = set(of_each_row.take(rows).unique().to_pylist())
     torch.manual_seed(params.seed)
-    if params.init_from is None:
-        vocabularies = Vocabularies.read(features.subtokens / "vocabulary.json")
-        folder = ModelFolder(out, recipe, vocabularies, sorted(languages))
-        return folder, recipe.build(vocabularies, features.parts(recipe))
-    if Path(params.init_from).resolve() == out.resolve():
-        raise M2TSError(f"train.init_from is {out}, which training replaces; name a copy of it")
-    base = ModelFolder.open(Path(params.init_from))
-    _check_fit(base.recipe, recipe)
-    folder = ModelFolder(out, recipe, base.vocabularies, sorted(languages.union(base.languages)))
-    return folder, replace(base, recipe=recipe).load()
+    model = config.build(inputs)
+    if params.init_from is not None:
+        base = ModelFolder.open(Path(params.init_from))
+        _check_fit(base, config)
+        model, languages = with_weights(model, base), languages.union(base.languages)
+    return ModelFolder(out, config.params, inputs.vocabularies, sorted(languages)), model
 
 
-def _check_fit(base: Recipe, wanted: Recipe) -> None:
-    for section, values in base.as_dict().items():
-        for key, value in values.items():
-            is_free = f"{section}.{key}".startswith(FREE_TO_CHANGE)
-            if not is_free and value != wanted.as_dict()[section][key]:
-                raise M2TSError(f"{section}.{key} must be {value}, as in train.init_from's model")
+def _check_fit(base: ModelFolder, config: ModelConfig) -> None:
+    free = {f"{kind.section}.{key}" for kind in config.sections for key in kind.free}
+    stored = flattened(base.params)
+    for key, value in flattened(config.params).items():
+        if key not in free and stored.get(key, value) != value:
+            raise M2TSError(f"{key} must be {stored[key]}, as in train.init_from's model")

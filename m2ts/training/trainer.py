@@ -1,105 +1,103 @@
 """One update, and validation."""
 
 from copy import copy
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict_together
-from m2ts.features.batch import Batch
-from m2ts.features.examples import Examples
-from m2ts.model.network import M2TS
-from m2ts.params import DecodeParams, TrainParams
+from m2ts.inputs.batch import Examples, Update
+from m2ts.inputs.summaries import Summaries
+from m2ts.models.architecture import Architecture
 from m2ts.ragged import cut
 from m2ts.runtime.device import dtype_for
 from m2ts.runtime.processes import ProcessGroup
 from m2ts.scoring.bleu import add_one_bleu, bleu_counts
 from m2ts.scoring.cider import cider
 from m2ts.scoring.ngrams import NGrams
+from m2ts.training.loss import summed_loss
 from m2ts.training.optimizer import Optimizer
+from m2ts.training.params import TrainParams
 
-# Some rows train without their neighbours, so that a model exported without them still works.
-UNHINTED_ONE_IN = 8
 LOSS_ROWS, SCORED_ROWS = 10_000, 1000  # the most that each validation reads
 
 
 class Trainer:
     def __init__(
         self,
-        model: M2TS,
+        model: Architecture,
         examples: Examples,
         params: TrainParams,
-        max_summary: int,
         group: ProcessGroup,
+        accumulate: int = 1,
     ) -> None:
         self.model, self.examples, self.params, self.group = model, examples, params, group
-        self.max_summary, self.dtype = max_summary, dtype_for(params.precision, group.device)
+        self.dtype = dtype_for(params.precision, group.device)
         self.optimizer = Optimizer(model.to(group.device), params, self.dtype)
+        self._micro_batches = group.size * accumulate
+        self._summaries = examples.fitted[Summaries]
         self._shared: nn.Module = model
         if group.size > 1:
-            has_solo = bool(model.adviser and params.solo_epochs)
-            shared = nn.parallel.DistributedDataParallel(model, find_unused_parameters=has_solo)
-            shared.broadcast_buffers = False  # they are frozen weights, which every process has
-            self._shared = shared
+            has_solo = examples.is_costly and params.solo_epochs > 0
+            self._shared = nn.parallel.DistributedDataParallel(
+                model, find_unused_parameters=has_solo
+            )
 
     def solo(self) -> Self:
-        """A trainer of the same model that leaves out any adviser."""
+        """A trainer of the same model that leaves out its costly inputs."""
         solo = copy(self)
-        solo.examples = replace(self.examples, prompter=None)
+        solo.examples = self.examples.without_costly()
         return solo
 
     def update(self, rows: np.ndarray, step: int, rate: float) -> Tensor:
         """Learn from one global batch. Return this process's part of its summed loss."""
-        group, pieces = self.group, self.group.size * self.params.accumulate
+        group, update = self.group, Update(self.params.seed, step)
         # Seeding each step makes the step number the whole of the random state.
-        torch.manual_seed(
-            np.random.SeedSequence([self.params.seed, step, group.rank]).generate_state(1)[0]
-        )
+        torch.manual_seed(np.random.SeedSequence([*update, group.rank]).generate_state(1)[0])
         self.model.train()
         total = torch.zeros((), device=group.device)
-        for piece in np.array_split(rows, pieces)[group.rank :: group.size]:
+        for part in np.array_split(rows, self._micro_batches)[group.rank :: group.size]:
             # With nothing left to do, a process must still join the others' all-reduce.
-            share = group.size / len(rows) if len(piece) else 0.0
-            batch = self._batch(piece if len(piece) else rows[:1], step)
-            loss, plain_loss = self._shared(batch, self.params.label_smoothing)
-            (loss * share).backward()  # Eq. 10
+            share = group.size / len(rows) if len(part) else 0.0
+            loss, plain_loss = self._loss(self._shared, part if len(part) else rows[:1], update)
+            (loss * share).backward()
             self.optimizer.collect()
-            total += plain_loss * bool(len(piece))
+            total += plain_loss * bool(len(part))
         self.optimizer.step(rate)
         return total
 
     @torch.no_grad()
     def validation_loss(self, rows: np.ndarray) -> float:
         """The mean over words."""
-        rows = _even_sample(rows, LOSS_ROWS)
+        rows, group = _even_sample(rows, LOSS_ROWS), self.group
         self.model.eval()
-        total = torch.zeros((), device=self.group.device)
-        size = -(-self.params.batch_size // (self.group.size * self.params.accumulate))
-        for part in cut(self.examples.by_length(rows), size)[self.group.rank :: self.group.size]:
-            total += self.model(self._batch(part))[1]
-        return float(self.group.total(total)) / self.words_in(rows)
+        total = torch.zeros((), device=group.device)
+        size = -(-self.params.batch_size // self._micro_batches)
+        for part in cut(self.examples.by_length(rows), size)[group.rank :: group.size]:
+            total += self._loss(self.model, part, None)[1]
+        return float(group.total(total)) / self.words_in(rows)
 
     def validation_scores(self, rows: np.ndarray) -> dict[str, float]:
         """Of greedy summaries. One sentence for all rows can win on BLEU, but not on CIDEr."""
         self.model.eval()
-        sample = _even_sample(rows, SCORED_ROWS)
-        greedy = DecodeParams.greedy(self.max_summary)
-        words = predict_together(self.group, self.model, self.examples, sample, greedy)
-        references = [self.examples.summary_of(row) for row in sample]
-        ngrams = NGrams.of(words, references)
+        rows, greedy = _even_sample(rows, SCORED_ROWS), DecodeParams.greedy(self._summaries.limit)
+        words = predict_together(self.group, self.model, self.examples, rows, greedy)
+        ngrams = NGrams.of(words, self._summaries.texts(self.examples.columns(Summaries, rows)))
         bleu = 100 * add_one_bleu(bleu_counts(ngrams))
         return {"valid_bleu": float(bleu.mean()), "valid_cider": float(cider(ngrams).mean())}
 
     def words_in(self, rows: np.ndarray) -> int:
-        lengths = self.examples.columns["summary"].lengths_of(rows)
-        return int(np.minimum(lengths, self.max_summary).sum()) + len(rows)
+        return int(self._summaries.lengths(self.examples.columns(Summaries, rows)).sum())
 
-    def _batch(self, rows: np.ndarray, step: int | None = None) -> Batch:
-        unhinted = None if step is None else (rows + step) % UNHINTED_ONE_IN == 0
-        return self.examples.batch(rows, self.group.device, self.dtype, self.max_summary, unhinted)
+    def _loss(
+        self, model: nn.Module, rows: np.ndarray, update: Update | None
+    ) -> tuple[Tensor, Tensor]:
+        batch = self.examples.batch(rows, self.group.device, self.dtype, update)
+        scores, copyable = model(batch)
+        return summed_loss(scores, copyable, batch[Summaries], self.params.label_smoothing)
 
 
 def _even_sample(rows: np.ndarray, most: int) -> np.ndarray:

@@ -1,10 +1,9 @@
 title: Baselines (Table 2)
-baseline: v-transformer
+baseline: v-transformer  # it copies if M2TS does, so that the two differ in the tree alone
 rows:
-  # It copies if M2TS does, so that the two differ in the tree alone.
-  v-transformer: {model.ast: false}
-  neuralcodesum: {model.ast: false, model.relative_positions: 32, model.copying: true}
-  m2ts: {}
+  v-transformer: {model.name: v-transformer}
+  neuralcodesum: {model.name: neuralcodesum}
+  m2ts: {model.name: m2ts}
 published:  # BLEU-4, METEOR, ROUGE-L and CIDEr
   v-transformer: {JAH: [42.55, 25.31, 53.14, 2.041], JAL: [27.41, 16.47, 45.47, 2.068], PYB: [30.58, 17.68, 43.04, 2.002]}
   neuralcodesum: {JAH: [43.42, 26.04, 54.05, 2.035], JAL: [28.26, 18.25, 47.14, 2.185], PYB: [31.07, 18.98, 45.50, 2.238]}

@@ -3,7 +3,7 @@ baseline: best
 rows:
   best: {}
   without-retrieval: {retrieval.neighbours: 0}
-  without-adviser: {adviser.model: null, train.epochs: 5}
+  without-lm-fusion: {lm_fusion.model: null, train.epochs: 5}
   without-solo-epochs: {train.solo_epochs: 0}
   without-copying: {model.copying: false}
   without-smoothing: {train.label_smoothing: 0.0}

@@ -1,1 +1,0 @@
-"""From subtokens and trees to the tensors that the model reads."""

@@ -1,1 +1,0 @@
-"""The paper's Figure 2, a module for each box."""
