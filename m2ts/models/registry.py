@@ -11,7 +11,15 @@ from m2ts.errors import M2TSError
 from m2ts.models.architecture import Architecture
 from m2ts.params import PARAMS
 
-TABLE_2 = ("code-nn", "hybrid-deepcom", "code2seq", "v-transformer", "neuralcodesum", "m2ts")
+TABLE_2 = (
+    "code-nn",
+    "hybrid-deepcom",
+    "code2seq",
+    "code-gnn-gru",
+    "v-transformer",
+    "neuralcodesum",
+    "m2ts",
+)
 OWN_MODELS = "models"
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
