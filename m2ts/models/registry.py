@@ -18,6 +18,7 @@ TABLE_2 = (
     "code-gnn-gru",
     "v-transformer",
     "neuralcodesum",
+    "mmtrans",
     "m2ts",
 )
 OWN_MODELS = "models"
