@@ -12,14 +12,8 @@ from m2ts.models.architecture import Architecture
 from m2ts.params import PARAMS
 
 TABLE_2 = (
-    "code-nn",
-    "hybrid-deepcom",
-    "code2seq",
-    "code-gnn-gru",
-    "v-transformer",
-    "neuralcodesum",
-    "mmtrans",
-    "m2ts",
+    *("code-nn", "hybrid-deepcom", "code2seq", "code-gnn-gru", "v-transformer"),
+    *("neuralcodesum", "mmtrans", "sg-trans", "m2ts"),
 )
 OWN_MODELS = "models"
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
