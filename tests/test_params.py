@@ -26,7 +26,7 @@ def with_preset(name, changes=None):
         ("msa.weights", [0.5, 0.5], "msa.weights lists 2 weights, but msa.scales is 3"),
         ("model.layers", "2", "model.layers cannot be '2'"),
         ("model.dropout", 1, "model.dropout cannot be 1"),
-        ("model.name", "code2sec", "model.name cannot be 'code2sec'"),
+        ("model.name", "code2sec", "model.name cannot be 'code2sec': it is none of code-nn, "),
         ("model.name", "../stages/train", "model.name cannot be"),
         ("model.ast", False, "model.ast is a param of an earlier release; run `m2ts upgrade`"),
         ("split.dedup", "Near", "split.dedup cannot be 'Near'"),
@@ -80,6 +80,23 @@ def test_the_paper_preset_is_section_4_2():
     additions += ["train.clip", "train.label_smoothing", "train.weight_decay", "decode.no_repeat"]
     stated |= dict.fromkeys(additions, 0) | {"lm_fusion.model": None}
     assert flattened(resolved(with_preset("paper"), None)).items() >= stated.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "width", "optimizer", "batch_size", "beam"),
+    [
+        ("code-nn", 400, "sgd", 100, 10),
+        ("hybrid-deepcom", 256, "sgd", 64, 5),
+        ("code2seq", 320, "nesterov", 512, 1),
+        ("code-gnn-gru", 256, "adamax", 200, 1),
+        ("mmtrans", 256, "adamw", 100, 1),
+        ("sg-trans", 512, "adam", 32, 1),
+    ],
+)
+def test_under_paper_a_baseline_has_its_authors_settings(name, width, optimizer, batch_size, beam):
+    found = flattened(resolved(with_preset("paper", {"model.name": name}), None))
+    keys = "model.d_model", "train.optimizer", "train.batch_size", "decode.beam"
+    assert [found[key] for key in keys] == [width, optimizer, batch_size, beam]
 
 
 @pytest.mark.parametrize("name", TABLE_2)

@@ -37,6 +37,7 @@ def test_a_stage_follows_its_imports_and_ignores_comments(project, changed):
     model = project / "m2ts/models/m2ts/msa.py"
     append(model, '\n# A comment.\n"""And a docstring."""\n')
     append(project / "m2ts/console.py", "WIDTH = 80\n")
+    append(project / "m2ts/models/code2seq.py", "OTHER = 1\n")
     assert changed() == []
     write_files(project, {"m2ts/models/m2ts/new.py": "SCALE = 1\n"})
     append(model, "def later():\n    from . import new\n")
@@ -64,6 +65,7 @@ def test_a_stage_follows_the_libraries_that_it_imports(changed, monkeypatch):
         ({"devices.processes": 2, "train.accumulate": 4}, []),
         ({"decode.beam": 2}, ["decode"]),
         ({"model.layers": 1}, ["train"]),
+        ({"paths.max_paths": 3, "model.d_embedding": 8}, []),
         ({"model.name": "v-transformer"}, ["embed", "powers", "train", "decode"]),
         ({"parse.max_nodes": 9}, ["embed", "powers", "train"]),
         ({"msa.scales": 2}, ["powers", "train"]),

@@ -71,6 +71,18 @@ def test_the_rate_decays_each_epoch_or_on_a_plateau():
     assert [stops_early(plateau, [(0,)] * epochs) for epochs in (38, 39)] == [False, True]
 
 
+@pytest.mark.parametrize("name", ["code2seq", "code-gnn-gru"])
+def test_a_baseline_carries_on_with_its_authors_optimiser(project, interrupt, name, capsys):
+    optimizer = {"code2seq": "nesterov", "code-gnn-gru": "adamax"}[name]
+    set_params(project, {"model.name": name, "train.optimizer": optimizer, "train.epochs": 1})
+    run_stages(project, "subtokens", "inputs", "train")
+    unbroken = (project / WEIGHTS).read_bytes()
+    interrupt("disk full")
+    run_stage(project, "train")
+    assert "carrying on from step" in capsys.readouterr().err
+    assert (project / WEIGHTS).read_bytes() == unbroken
+
+
 @pytest.mark.parametrize(
     ("by", "scores"),
     [("loss", [3, 1, 2, 1.5, 0]), ("bleu", [1, 3, 2, 2.5, 9]), ("cider", [1, 3, 2, 2.5, 9])],
