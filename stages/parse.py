@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from m2ts.console import run_stage
-from m2ts.corpus.ledger import check_rejects
 from m2ts.corpus.params import RejectParams
 from m2ts.corpus.parse import write_parsed
+from m2ts.corpus.rejects import check_rejects
 from m2ts.pipeline.stage import planned
 from m2ts.store import count_rows
 from m2ts.syntax.params import ParseParams

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from m2ts.corpus.ledger import kind_of
 from m2ts.corpus.parsed import Rows, is_in_split, read_rows
+from m2ts.corpus.rejects import kind_of
 from m2ts.corpus.rows import SPLITS
 from m2ts.parallel import parallel_map
 from m2ts.ragged import Ragged

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from m2ts.console import tracked
 from m2ts.corpus.extract import OTHER_LANGUAGE, extract, with_unique_ids
-from m2ts.corpus.ledger import check_rejects
 from m2ts.corpus.params import SourceParams
+from m2ts.corpus.rejects import check_rejects
 from m2ts.corpus.rows import ROWS, Row
 from m2ts.corpus.sources import name_of, open_source
 from m2ts.errors import M2TSError

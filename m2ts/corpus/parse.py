@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from m2ts.console import tracked
-from m2ts.corpus.ledger import REJECTS
+from m2ts.corpus.rejects import REJECTS
 from m2ts.parallel import parallel_map
 from m2ts.store import count_rows, read_batches, read_columns, write_batches, write_table
 from m2ts.syntax.params import ParseParams

@@ -19,8 +19,8 @@ from m2ts.corpus.assign import (
     keeps_own_splits,
 )
 from m2ts.corpus.leaks import already_learnt, clean_further, clean_held_out
-from m2ts.corpus.ledger import REJECTS, kind_of
 from m2ts.corpus.params import SplitParams
+from m2ts.corpus.rejects import REJECTS, kind_of
 from m2ts.corpus.rows import ROWS, SPLITS
 from m2ts.corpus.seen import Seen
 from m2ts.corpus.survey import Survey
