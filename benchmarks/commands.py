@@ -48,9 +48,9 @@ def score(predictions: Path, references: Path) -> dict[str, Any]:
         Cider().compute_score(expected, predicted)
         Rouge().compute_score(expected, predicted)
 
+    command = ("-m", "m2ts", "score", predictions, references, "--no-meteor")
     return {
-        "six_metrics_seconds": _best_of(
-            3, "-m", "m2ts", "score", "--no-meteor", predictions, references
-        ),
+        "six_metrics_seconds": _best_of(3, *command, "--no-sbert"),
+        "with_sbert_seconds": _best_of(3, *command),
         "peers_three_metrics_seconds": seconds(peers),
     }

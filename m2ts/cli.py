@@ -23,6 +23,7 @@ Paths = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Meteor = Annotated[bool, Option(help="METEOR needs java, and ten seconds to start.")]
+Sbert = Annotated[bool, Option(help="SBERT needs a 90 MB encoder, which is downloaded once.")]
 
 
 class Precision(StrEnum):
@@ -103,11 +104,19 @@ def score(
         bool, Option("--tokenize", help="First lower-case, and split punctuation off.")
     ] = False,
     meteor: Meteor = True,
+    sbert: Sbert = True,
 ) -> None:
     """Score any system's summaries, line-aligned or keyed by id."""
     from m2ts.commands import score
+    from m2ts.scoring.scorer import Scorer
 
-    score.run(predictions, references, tokenize=tokenize, meteor=meteor, as_json=as_json)
+    score.run(
+        predictions,
+        references,
+        Scorer(meteor=meteor, sbert=sbert),
+        tokenize=tokenize,
+        as_json=as_json,
+    )
 
 
 @app.command()
@@ -120,11 +129,13 @@ def ablate(
         list[str] | None, Option("--row", help="Run only this row; repeatable.")
     ] = None,
     meteor: Meteor = True,
+    sbert: Sbert = True,
 ) -> None:
     """Run a suite of DVC experiments, skipping those that have finished."""
     from m2ts.commands import ablate
+    from m2ts.scoring.scorer import Scorer
 
-    ablate.run(suite, seeds, rows or [], meteor=meteor)
+    ablate.run(suite, seeds, rows or [], Scorer(meteor=meteor, sbert=sbert))
 
 
 @app.command()
@@ -143,11 +154,13 @@ def compare(
     ] = None,
     as_json: AsJson = False,
     meteor: Meteor = True,
+    sbert: Sbert = True,
 ) -> None:
     """Say by how much B beats A, and whether that is more than noise."""
     from m2ts.commands import compare
+    from m2ts.scoring.scorer import Scorer
 
-    compare.run(first, second, references, meteor=meteor, as_json=as_json)
+    compare.run(first, second, references, Scorer(meteor=meteor, sbert=sbert), as_json=as_json)
 
 
 @app.command()
@@ -156,11 +169,13 @@ def report(
         "report/index.html"
     ),
     meteor: Meteor = True,
+    sbert: Sbert = True,
 ) -> None:
     """Write one self-contained page on the workspace's run and the suites."""
     from m2ts.report.write import write_report
+    from m2ts.scoring.scorer import Scorer
 
-    write_report(out, with_meteor=meteor)
+    write_report(out, Scorer(meteor=meteor, sbert=sbert))
     print(out)
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from m2ts.console import run_stage
 from m2ts.errors import M2TSError
 from m2ts.pipeline.stage import check_params_are_planned, planned
-from m2ts.scoring.metrics import METRICS, measure, scores, signatures
+from m2ts.scoring.metrics import METRICS, scores, signatures
 from m2ts.scoring.provenance import Provenance
 from m2ts.scoring.results import FLOORS, collect_results
+from m2ts.scoring.scorer import Scorer
 from m2ts.scoring.table import Table, signature_notes
 from m2ts.store import write_json, write_table
 
@@ -25,7 +26,7 @@ def main(build: Path, metrics: Path) -> None:
         if len(results) != provenance.audit["kept"]["test"]:
             raise M2TSError(f"{predictions} is of another test set; run `dvc repro`")
         systems = [results[column].to_pylist() for column in ("prediction", *FLOORS)]
-        model, *floors = map(scores, measure(systems, results["reference"].to_pylist()))
+        model, *floors = map(scores, Scorer().measure(systems, results["reference"].to_pylist()))
     check_params_are_planned()
     write_table(build / "results.parquet", provenance.stamped_on(results))
     beside = {"floors": dict(zip(FLOORS, floors, strict=True)), "signatures": signatures(model)}

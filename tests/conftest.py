@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import pytest
+from huggingface_hub import constants as hub_settings
 from hypothesis import settings
 from support import STAGES, make_bert, make_llama, new_project, run_stage, write_corpus
 
@@ -12,6 +13,27 @@ settings.load_profile("seeded")
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["GLOO_SOCKET_IFNAME"] = "lo" if sys.platform == "linux" else "lo0"
 os.environ["DVC_NO_ANALYTICS"] = "1"
+REAL_HUB = {name: getattr(hub_settings, name) for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE")}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_hub(tmp_path_factory):
+    """No model is downloaded or found cached, in a subprocess either, so SBERT is left out."""
+    offline = {"HF_HUB_CACHE": str(tmp_path_factory.mktemp("hub")), "HF_HUB_OFFLINE": True}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in offline.items():
+            patch.setattr(hub_settings, name, value)
+            patch.setenv(name, str(value))
+        yield
+
+
+@pytest.fixture
+def real_hub(monkeypatch):
+    """For a test that needs a model from huggingface.co."""
+    for name, value in REAL_HUB.items():
+        monkeypatch.setattr(hub_settings, name, value)
+    monkeypatch.setenv("HF_HUB_CACHE", REAL_HUB["HF_HUB_CACHE"])
+    monkeypatch.setenv("HF_HUB_OFFLINE", str(REAL_HUB["HF_HUB_OFFLINE"]))
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,8 @@
 from support import pairs
 
 from m2ts.scoring.constant import constant_sentence
-from m2ts.scoring.metrics import measure, scores
+from m2ts.scoring.metrics import scores
+from m2ts.scoring.scorer import Scorer
 from m2ts.scoring.texts import tokenized
 
 SUMMARIES = [tokenized(row["summary"]) for row in pairs()]
@@ -14,5 +15,5 @@ def test_the_constant_of_one_summary_is_that_summary():
 def test_the_constant_beats_every_summary_and_common_nonsense():
     sentences = [constant_sentence(SUMMARIES), "returns the of the .", *SUMMARIES[:20]]
     systems = [[sentence] * len(SUMMARIES) for sentence in sentences]
-    own, *others = (scores(c)["bleu"] for c in measure(systems, SUMMARIES, with_meteor=False))
+    own, *others = (scores(c)["bleu"] for c in Scorer().measure(systems, SUMMARIES, ["bleu"]))
     assert own > max(others)

@@ -14,10 +14,11 @@ from support import SHARED, error_line, m2ts, needs_java, needs_shared, write_fi
 
 from m2ts.scoring.bleu import add_one_bleu, bleu_counts
 from m2ts.scoring.bootstrap import difference, estimate
-from m2ts.scoring.metrics import METRICS, measure, scores
+from m2ts.scoring.metrics import METRICS, scores
 from m2ts.scoring.ngrams import NGrams
 from m2ts.scoring.pairwise import PairwiseScorer
 from m2ts.scoring.rouge import rouge_l
+from m2ts.scoring.scorer import Scorer
 
 WORDS = "returns return gets the a value values of this big large list .".split()
 
@@ -29,11 +30,12 @@ def texts(seed, count=150):
 
 REFERENCES = texts(0)
 PREDICTIONS = REFERENCES[:20] + texts(1)[20:]
+QUICK = Scorer(meteor=False, sbert=False)
 KEYED = [{n: [text] for n, text in enumerate(side)} for side in (REFERENCES, PREDICTIONS)]
 
 
 def score(predictions, references):
-    return scores(measure([predictions], references, with_meteor=False)[0])
+    return scores(QUICK.measure([predictions], references)[0])
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,9 @@ def test_an_empty_prediction_scores_zero_and_stays_in_the_mean():
 @needs_java
 def test_meteor_equals_pycocoevalcaps_and_survives_awkward_text():
     awkward = ["one ||| two\nthree\r é", "", "a b"]
-    [counts] = measure([PREDICTIONS + awkward], [*REFERENCES, awkward[0], "a b", ""])
+    [counts] = Scorer(sbert=False).measure(
+        [PREDICTIONS + awkward], [*REFERENCES, awkward[0], "a b", ""]
+    )
     meteor = METRICS["meteor"].score
     assert meteor(counts["meteor"][:-3].sum(0)) == pytest.approx(
         100 * Meteor().compute_score(*KEYED)[0]
@@ -88,11 +92,10 @@ def test_meteor_equals_pycocoevalcaps_and_survives_awkward_text():
 @needs_shared
 def test_the_known_values_of_the_published_predictions(capsys):
     files = [SHARED / f"scoring/pyb.{side}.txt" for side in ("predictions", "references")]
-    assert m2ts("score", *files, "--json") == 0
+    assert m2ts("score", *files, "--json", "--no-sbert") == 0
     found = json.loads(capsys.readouterr().out)
-    known = dict(
-        zip(METRICS, [19.6119, 19.0472, 8.5208, 8.0021, 12.5646, 35.1106, 0.8223], strict=True)
-    )
+    values = [19.6119, 19.0472, 8.5208, 8.0021, 12.5646, 35.1106, 0.8223]
+    known = dict(zip([key for key in METRICS if key != "sbert"], values, strict=True))
     assert found["signatures"].keys() >= known.keys() - {"meteor"}
     assert all(found[key] == pytest.approx(known[key], abs=1e-3) for key in found["signatures"])
 
@@ -130,7 +133,7 @@ def test_rows_that_do_not_match_are_named(tmp_path, capsys, content, message):
 
 
 def gap(first, second):
-    counts = [measure(seeds, REFERENCES, with_meteor=False) for seeds in (first, second)]
+    counts = [QUICK.measure(seeds, REFERENCES) for seeds in (first, second)]
     a, b = estimate(counts, groups=list(map(str, range(len(REFERENCES)))))
     return difference(a["rouge_l"], b["rouge_l"])
 

@@ -3,10 +3,11 @@ from collections.abc import Sequence
 from m2ts.experiments.ablate import ablate
 from m2ts.experiments.suite import Suite
 from m2ts.experiments.tables import suite_tables
+from m2ts.scoring.scorer import Scorer
 
 
-def run(name: str, seeds: int, rows: Sequence[str], *, meteor: bool) -> None:
+def run(name: str, seeds: int, rows: Sequence[str], scorer: Scorer) -> None:
     suite, runs = ablate(Suite.named(name), seeds, rows)
-    for table in suite_tables(suite, runs, with_meteor=meteor):
+    for table in suite_tables(suite, runs, scorer):
         print()
         table.show()

@@ -9,15 +9,16 @@ from m2ts.experiments.tables import format_difference, format_estimate, format_p
 from m2ts.scoring.alignment import line_up
 from m2ts.scoring.bootstrap import FEWEST_GROUPS, Estimate, difference, estimate
 from m2ts.scoring.held_out import HeldOut
-from m2ts.scoring.metrics import measure, signatures
+from m2ts.scoring.metrics import signatures
 from m2ts.scoring.results import FLOORS
+from m2ts.scoring.scorer import Scorer
 from m2ts.scoring.table import Table
 from m2ts.scoring.texts import Texts, read_texts
 
 Seed = Run | Path | str  # the last is a floor
 
 
-def run(first: str, second: str, references: Path | None, *, meteor: bool, as_json: bool) -> None:
+def run(first: str, second: str, references: Path | None, scorer: Scorer, *, as_json: bool) -> None:
     systems = [_seeds(first), _seeds(second)]
     seeds = [*systems[0], *systems[1]]
     runs = [seed for seed in seeds if isinstance(seed, Run)] or [Run(WORKSPACE)]
@@ -31,7 +32,7 @@ def run(first: str, second: str, references: Path | None, *, meteor: bool, as_js
             if given.ids in (None, held_out.ids, held_out.all_ids):
                 given = None  # it has no order of its own for other files to follow
     texts = [_summaries(seed, runs[0], held_out, given) for seed in seeds]
-    counts = measure(texts, held_out.references, with_meteor=meteor)
+    counts = scorer.measure(texts, held_out.references)
     a, b = estimate([counts[: len(systems[0])], counts[len(systems[0]) :]], held_out.groups)
     notes |= held_out.notes(a)
     if as_json:

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from m2ts.experiments.runs import Run, corpus_note
 from m2ts.experiments.suite import Suite
 from m2ts.scoring.bootstrap import Difference, Estimate, difference, estimate
-from m2ts.scoring.metrics import METRICS, measure
+from m2ts.scoring.metrics import METRICS
 from m2ts.scoring.results import FLOORS
+from m2ts.scoring.scorer import Scorer
 from m2ts.scoring.table import Table, signature_notes
 
 PAPER_METRICS = ("bleu", "meteor", "rouge_l", "cider")
+MEASURED_METRICS = (*PAPER_METRICS, "sbert")
 
 Rows = Mapping[str, Sequence[Run]]  # the seeds of each
 
@@ -28,12 +30,12 @@ def format_p(p: float, equals: str = "") -> str:
     return "< 0.001" if p < 0.001 else f"{equals}{p:.3f}"
 
 
-def suite_tables(suite: Suite, rows: Rows, *, with_meteor: bool) -> list[Table]:
+def suite_tables(suite: Suite, rows: Rows, scorer: Scorer) -> list[Table]:
     """For each test set, the scores and their differences; then any published figures."""
     tables = []
     for place, alike in enumerate(_by_test_set(suite, rows)):
         name = f"{suite.name}-{next(iter(alike))}" if place else suite.name
-        tables += _measured(suite, name, alike, with_meteor)
+        tables += _measured(suite, name, alike, scorer)
     return tables + ([_published(suite)] if suite.published else [])
 
 
@@ -50,7 +52,7 @@ def _by_test_set(suite: Suite, rows: Rows) -> list[Rows]:
     return sorted(parts, key=lambda part: suite.baseline not in part)
 
 
-def _measured(suite: Suite, name: str, rows: Rows, with_meteor: bool) -> list[Table]:
+def _measured(suite: Suite, name: str, rows: Rows, scorer: Scorer) -> list[Table]:
     anchor = rows.get(suite.baseline, next(iter(rows.values())))[0]
     held_out = anchor.held_out
     systems = {
@@ -58,11 +60,11 @@ def _measured(suite: Suite, name: str, rows: Rows, with_meteor: bool) -> list[Ta
     }
     systems |= {label: [anchor.column(column)] for column, label in FLOORS.items()}
     everything = [texts for seeds in systems.values() for texts in seeds]
-    counts = iter(measure(everything, held_out.references, with_meteor=with_meteor))
+    counts = iter(scorer.measure(everything, held_out.references, MEASURED_METRICS))
     by_system = [[next(counts) for _ in seeds] for seeds in systems.values()]
     estimates = estimate(by_system, held_out.groups)
     by_row = dict(zip(systems, estimates, strict=True))
-    keys = [key for key in PAPER_METRICS if key in estimates[0]]
+    keys = list(estimates[0])
     titles = [METRICS[key].title for key in keys]
 
     scores = [

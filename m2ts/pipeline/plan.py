@@ -17,6 +17,7 @@ from m2ts.pipeline.checks import check_params
 from m2ts.pipeline.code import code_of
 from m2ts.pipeline.digests import corpus_version, model_version
 from m2ts.pipeline.stage import Plan
+from m2ts.scoring.sbert import ENCODER
 from m2ts.syntax.params import ParseParams
 from m2ts.training.params import TrainParams
 from m2ts.vocabulary import VocabularyParams
@@ -46,7 +47,7 @@ def planners(written: Params) -> dict[str, Callable[[], Plan]]:
         "audit": partial(plan, "audit"),
         "train": partial(plan, "train", [*config.sections, TrainParams], model_code, base),
         "decode": partial(plan, "decode", [DecodeParams], model_code),
-        "score": partial(plan, "score"),
+        "score": partial(plan, "score", models=[ENCODER]),
     }
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from m2ts.experiments.runs import Run, corpus_note
-from m2ts.scoring.metrics import METRICS, measure
+from m2ts.scoring.metrics import METRICS
+from m2ts.scoring.scorer import Scorer
 from m2ts.scoring.table import Table, signature_notes
 from m2ts.syntax.params import ParseParams
 from m2ts.syntax.parsers import parse_tree
@@ -15,6 +16,7 @@ from m2ts.syntax.subtokens import subtokens
 
 MOST_EXAMPLES = 2000
 MOST_NODES = 100  # shown of each tree, for a model that has no such limit
+BAND_METRICS = ("bleu", "rouge_l", "sbert")
 LENGTH_BANDS = [0, 25, 50, 100, 200, np.inf]
 COSINE_BANDS = [0, 0.2, 0.4, 0.6, 0.8, np.inf]
 
@@ -22,9 +24,9 @@ Systems = Mapping[str, list[str]]  # each one's summaries, in the order of the r
 Notes = dict[str, str]
 
 
-def band_tables(run: Run, systems: Systems, corpus: Notes) -> Iterator[Table]:
+def band_tables(run: Run, systems: Systems, corpus: Notes, scorer: Scorer) -> Iterator[Table]:
     results = run.results
-    counts = measure(list(systems.values()), results["reference"].tolist(), with_meteor=False)
+    counts = scorer.measure(list(systems.values()), results["reference"].tolist(), BAND_METRICS)
     lengths = results["code"].map(subtokens).map(len)
     views = [
         ("length", "code length in subtokens", lengths, LENGTH_BANDS),
@@ -36,7 +38,7 @@ def band_tables(run: Run, systems: Systems, corpus: Notes) -> Iterator[Table]:
             f"{band.left:g} to {band.right:g} ({len(rows):,} rows)".replace(" to inf", "+")
             for band, rows in bands.items()
         ]
-        for key in ("bleu", "rouge_l"):
+        for key in counts[0]:
             rows = [
                 [system, *(_formatted(key, own[key][band]) for band in bands.values())]
                 for system, own in zip(systems, counts, strict=True)

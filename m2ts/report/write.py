@@ -15,12 +15,13 @@ from m2ts.experiments.tables import suite_tables
 from m2ts.report.analysis import audit_table, band_tables, examples, examples_table
 from m2ts.report.exports import EXPORTS
 from m2ts.scoring.results import FLOORS
+from m2ts.scoring.scorer import Scorer
 from m2ts.scoring.table import Table
 
 ASSETS = Path(__file__).parent
 
 
-def write_report(out: Path, *, with_meteor: bool) -> None:
+def write_report(out: Path, scorer: Scorer) -> None:
     suites = _suites()
     # The analyses cover the test set that the most runs share.
     first_seeds = [runs[0] for _, rows in suites for runs in rows.values()]
@@ -48,12 +49,12 @@ def write_report(out: Path, *, with_meteor: bool) -> None:
         "suites": [
             {
                 "title": suite.title,
-                "tables": list(map(exported, suite_tables(suite, rows, with_meteor=with_meteor))),
+                "tables": list(map(exported, suite_tables(suite, rows, scorer))),
                 "curves": {row: runs[0].curve.to_dict("list") for row, runs in rows.items()},
             }
             for suite, rows in suites
         ],
-        "bands": list(map(exported, band_tables(anchor, systems, corpus))),
+        "bands": list(map(exported, band_tables(anchor, systems, corpus, scorer))),
         "audit": exported(audit_table(anchor)),
         "corpus": anchor.provenance.corpus,
         "systems": list(systems),

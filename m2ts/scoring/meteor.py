@@ -38,6 +38,8 @@ def has_java() -> bool:
 
 def meteor_counts(pairs: Iterable[tuple[str, str]]) -> np.ndarray:
     """A row of counts for each prediction and reference."""
+    if not has_java():
+        raise M2TSError("there is no working java on PATH")
     lines = [f"SCORE ||| {_field(ref)} ||| {_field(prediction)}\n" for prediction, ref in pairs]
     distinct = {line: row for row, line in enumerate(dict.fromkeys(lines))}
     answers = _ask_jar(list(distinct))

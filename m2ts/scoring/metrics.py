@@ -1,21 +1,13 @@
 """Every metric, as counts for each row and a function of their sum."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
 
-from m2ts.console import say
-from m2ts.errors import M2TSError
-from m2ts.scoring import bleu
-from m2ts.scoring.cider import cider
-from m2ts.scoring.meteor import has_java, meteor, meteor_counts
-from m2ts.scoring.ngrams import NGrams
-from m2ts.scoring.rouge import rouge_l
-
-CODEXGLUE_WORD = re.compile(r"[^\W_]+|\S")
+from m2ts.scoring import bleu, sbert
+from m2ts.scoring.meteor import meteor
 
 Counts = dict[str, np.ndarray]  # for each metric, [rows, its counts]
 
@@ -54,21 +46,12 @@ METRICS = {
     ),
     "rouge_l": Metric("ROUGE-L", "sentence|beta:1.2|tok:whitespace|case:kept"),
     "cider": Metric("CIDEr", "sentence|pycocoevalcap|sigma:6|tok:whitespace|case:kept", scale=1),
+    "sbert": Metric(
+        "SBERT",
+        f"sentence|cosine|encoder:{sbert.ENCODER}@{sbert.COMMIT}|pool:mean|case:lower",
+        library="transformers",
+    ),
 }
-
-
-def measure(
-    systems: Sequence[Sequence[str]], references: Sequence[str], *, with_meteor: bool = True
-) -> list[Counts]:
-    """Each system's counts. Measuring them together starts METEOR only once."""
-    measured = [_measure(predictions, references) for predictions in systems]
-    if with_meteor:
-        try:
-            for counts, part in zip(measured, _meteor(systems, references), strict=True):
-                counts["meteor"] = part
-        except M2TSError as error:
-            say(f"METEOR is left out, as {error}")
-    return [{key: counts[key] for key in METRICS if key in counts} for counts in measured]
 
 
 def scores(counts: Counts) -> dict[str, float]:
@@ -83,27 +66,3 @@ def signatures(keys: Iterable[str], *, tokenized: bool = True) -> dict[str, str]
         return "|".join([metric.signature, *["pretokenized:m2ts"] * tokenized, *versions])
 
     return {key: signature(METRICS[key]) for key in keys}
-
-
-def _meteor(systems: Sequence[Sequence[str]], references: Sequence[str]) -> list[np.ndarray]:
-    if not has_java():
-        raise M2TSError("there is no working java on PATH")
-    pairs = (pair for system in systems for pair in zip(system, references, strict=True))
-    return np.split(meteor_counts(pairs), len(systems))
-
-
-def _measure(predictions: Sequence[str], references: Sequence[str]) -> Counts:
-    sides = (predictions, references)
-    words = [[text.split() for text in side] for side in sides]
-    lowered = [[CODEXGLUE_WORD.findall(text.lower()) for text in side] for side in sides]
-    ngrams = NGrams.of(*words)
-    counts = bleu.bleu_counts(ngrams)
-    by_sentence = {
-        "bleu": bleu.add_one_bleu(counts),
-        "bleu_codexglue": bleu.codexglue_bleu(bleu.bleu_counts(NGrams.of(*lowered))),
-        "bleu_nltk": bleu.nltk_bleu(counts),
-        "rouge_l": np.array([rouge_l(*pair) for pair in zip(*words, strict=True)]),
-        "cider": cider(ngrams),
-    }
-    means = {key: np.stack([row, np.ones(len(row))], 1) for key, row in by_sentence.items()}
-    return means | {"bleu_corpus": counts}
