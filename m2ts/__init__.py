@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from m2ts.errors import M2TSError
+from m2ts.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from m2ts.summarizer import Summarizer, Summary

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from m2ts.console import run_app, say
 from m2ts.errors import M2TSError
+from m2ts.version import __version__
 
 app = typer.Typer(
     help="Train, evaluate and use source code summarisers.",
@@ -30,6 +31,21 @@ class Precision(StrEnum):
     auto = "auto"
     float32 = "float32"
     bfloat16 = "bfloat16"
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"m2ts {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the release.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()

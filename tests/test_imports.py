@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 FLOORS = [
-    "errors",
+    "errors version",
     "console parallel params ragged store tools",
     "migrations presets runtime syntax vocabulary",
     "corpus folder nn",

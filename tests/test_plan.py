@@ -37,6 +37,7 @@ def test_a_stage_follows_its_imports_and_ignores_comments(project, changed):
     model = project / "m2ts/models/m2ts/msa.py"
     append(model, '\n# A comment.\n"""And a docstring."""\n')
     append(project / "m2ts/console.py", "WIDTH = 80\n")
+    append(project / "m2ts/version.py", '__version__ = "9.0.0"\n')
     append(project / "m2ts/models/code2seq.py", "OTHER = 1\n")
     assert changed() == []
     write_files(project, {"m2ts/models/m2ts/new.py": "SCALE = 1\n"})

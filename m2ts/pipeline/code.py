@@ -14,7 +14,9 @@ from m2ts.errors import M2TSError
 
 LIBRARY = Path(__file__).parent.parent
 # These read params and print messages. Upgrading one changes no result.
-PLUMBING = frozenset({"m2ts.console", "m2ts.pipeline", "pydantic", "rich", "ruamel", "typer"})
+PLUMBING = frozenset(
+    {"m2ts.console", "m2ts.pipeline", "m2ts.version", "pydantic", "rich", "ruamel", "typer"}
+)
 
 
 class Code(NamedTuple):
