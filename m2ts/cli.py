@@ -57,7 +57,7 @@ def init(
     preset: Annotated[str, Option(help="quick, paper or best.")] = "quick",
 ) -> None:
     """Start a git and DVC project, ready for `dvc repro`."""
-    from m2ts.project import init_project
+    from m2ts.project.init import init_project
 
     init_project(folder, data, preset)
     say(f"created {folder}; run `dvc repro` there")

@@ -2,6 +2,7 @@
 
 from m2ts.console import run_stage, say
 from m2ts.params import PARAMS, read_yaml
+from m2ts.pipeline.pin import check_release
 from m2ts.pipeline.plan import make_plan
 from m2ts.pipeline.snapshot import bring_untracked_models
 from m2ts.pipeline.stage import write_plans
@@ -9,6 +10,7 @@ from m2ts.scoring.meteor import has_java
 
 
 def main() -> None:
+    check_release()
     bring_untracked_models()
     params = read_yaml(PARAMS)
     write_plans(make_plan(params), params)

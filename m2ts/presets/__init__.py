@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
+from m2ts.editing import dump_commented, load_commented, write_whole
 from m2ts.errors import M2TSError
 from m2ts.params import read_yaml
 
@@ -22,16 +21,7 @@ def preset(name: str) -> dict[str, dict[str, Any]]:
 def write_params(path: Path, changes: dict[str, dict[str, Any]]) -> None:
     """Set values in a params file, keeping its comments and everything else."""
     read_yaml(path)  # for its errors
-    yaml = YAML()
-    yaml.width = 1000
-    yaml.representer.add_representer(type(None), _null)
-    params = yaml.load(path)
+    params = load_commented(path)
     for section, values in changes.items():
         params.setdefault(section, {}).update(values)
-    partial = path.with_suffix(".partial")
-    yaml.dump(params, partial)
-    partial.replace(path)
-
-
-def _null(representer: Any, _: None) -> Any:
-    return representer.represent_scalar("tag:yaml.org,2002:null", "null")
+    write_whole(path, dump_commented(params).encode())

@@ -1,25 +1,21 @@
 """Starting a new project."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
+from m2ts.editing import write_whole
 from m2ts.errors import M2TSError
+from m2ts.pipeline.pin import PIN
 from m2ts.presets import preset, write_params
+from m2ts.project.template import (
+    MODELS_PACKAGE,
+    RULE_FILES,
+    installed_pin,
+    pipeline_files,
+    template_files,
+)
 from m2ts.tools import dvc, git
 
-LIBRARY = Path(__file__).parent
-# A wheel carries the template inside the package; a checkout is the template.
-TEMPLATE = LIBRARY / "template" if (LIBRARY / "template").is_dir() else LIBRARY.parent
-FILES = (
-    "dvc.yaml",
-    "params.yaml",
-    "packages.txt",
-    "requirements.txt",
-    ".dvcignore",
-    ".gitattributes",
-    ".gitignore",
-)
 DEFAULTS: dict[str, dict[str, Any]] = {
     "data": {"path": "packages.txt", "also": {}, "columns": {}},
     "devices": {"processes": 1, "hosts": 1, "rendezvous": None},
@@ -27,7 +23,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 
 
 def init_project(folder: Path, data: str | None, preset_name: str) -> None:
-    """Create a git and DVC project with its own copy of the code, which experiments then track."""
+    """Create a git and DVC project that is pinned to the installed library."""
     params = preset(preset_name) | DEFAULTS
     params["model"]["name"] = "m2ts"
     if data and "://" not in data:
@@ -40,12 +36,10 @@ def init_project(folder: Path, data: str | None, preset_name: str) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise M2TSError(f"{folder} is not empty; nothing was written")
 
-    folder.mkdir(parents=True, exist_ok=True)
-    leave_out = shutil.ignore_patterns("__pycache__", "template")
-    shutil.copytree(LIBRARY, folder / "m2ts", ignore=leave_out)
-    shutil.copytree(TEMPLATE / "stages", folder / "stages", ignore=leave_out)
-    for name in FILES:
-        shutil.copyfile(TEMPLATE / name, folder / name)
+    files = pipeline_files() | template_files("params.yaml", "packages.txt", *RULE_FILES)
+    for name, content in (files | MODELS_PACKAGE).items():
+        write_whole(folder / name, content)
+    write_whole(folder / PIN, installed_pin().as_bytes())
     write_params(folder / "params.yaml", params)
     git("init", "--initial-branch=main", cwd=folder)
     # DVC's experiments are commits too, so a project needs an author even if git has none.
