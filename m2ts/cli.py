@@ -64,10 +64,24 @@ def init(
 
 
 @app.command()
+def upgrade(
+    suites: Annotated[
+        list[Path] | None, Argument(help="Suite files outside the project, or that git ignores.")
+    ] = None,
+) -> None:
+    """Bring this project to the installed release, keeping your edits."""
+    from m2ts.project.upgrade import upgrade_project
+
+    upgrade_project(suites or [])
+
+
+@app.command()
 def preset(name: Annotated[str, Argument(help="quick, paper or best.")]) -> None:
     """Write a preset's values into params.yaml."""
     from m2ts import params, presets
+    from m2ts.pipeline.pin import check_release
 
+    check_release()
     presets.write_params(params.PARAMS, presets.preset(name))
 
 

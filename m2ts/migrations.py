@@ -9,15 +9,48 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from m2ts.errors import M2TSError
 from m2ts.params import Params, flattened, nested
 from m2ts.store import read_json, write_json
 
 FORMAT = 3  # of model folders. Release 0.1 wrote 1, and 0.2 wrote 2.
+LAST_UNPINNED = "0.2.0"  # up to which a project had its own copy of the library
 
 RENAMED_PARAMS = {
     "adviser.model": "lm_fusion.model",
     "adviser.max_code": "lm_fusion.max_code",
     "adviser.rank": "lm_fusion.lora_rank",
+    "model.ast": "model.name",
+}
+# A Transformer with these and no tree had no name of its own.
+NEURALCODESUM = {"model.relative_positions": 32, "model.copying": True}
+# What `quick` and `paper` wrote in 0.1 and 0.2, where today's may have `auto` or a better value.
+OLD_PRESETS: dict[str, tuple[Any, Any]] = {
+    "subtokens.max_code": (100, 150),
+    "subtokens.max_summary": (50, 50),
+    "subtokens.vocabulary": (50_000, 50_000),
+    "subtokens.min_count": (5, 1),
+    "parse.max_nodes": (48, 100),
+    "model.d_model": (128, 512),
+    "model.d_ff": (256, 2048),
+    "model.heads": (2, 8),
+    "model.head_size": (64, 64),
+    "model.layers": (2, 6),
+    "model.dropout": (0.1, 0.2),
+    "model.copying": (True, False),
+    "model.relative_positions": (0, 0),
+    "train.optimizer": ("adamw", "sgd"),
+    "train.learning_rate": (0.003, 0.0001),
+    "train.momentum": (0.9, 0.99),
+    "train.warmup": (200, 0),
+    "train.schedule": ("linear", "constant"),
+    "train.clip": (1.0, 0.0),
+    "train.batch_size": (32, 32),
+    "train.epochs": (6, 200),
+    "train.patience": (20, 20),
+    "train.select_by": ("bleu", "bleu"),
+    "decode.beam": (5, 5),
+    "decode.max_length": (30, 50),
 }
 # What a model of format 1 did for want of these params.
 NO_LM_FUSION = {"lm_fusion.model": None, "lm_fusion.max_code": 64, "lm_fusion.lora_rank": 16}
@@ -33,9 +66,38 @@ SPLIT_ADAPTERS = {
 def renamed_params(values: Mapping[str, Any]) -> dict[str, Any]:
     """Params of 0.1 or 0.2, by dotted key, under today's names. Today's stay as they are."""
     renamed = {RENAMED_PARAMS.get(key, key): value for key, value in values.items()}
-    if "model.ast" in renamed:
-        renamed.setdefault("model.name", "m2ts" if renamed.pop("model.ast") else "v-transformer")
+    if "model.ast" in values:
+        treeless = "neuralcodesum" if NEURALCODESUM.items() <= values.items() else "v-transformer"
+        renamed["model.name"] = values.get(
+            "model.name", "m2ts" if values["model.ast"] else treeless
+        )
     return renamed
+
+
+def refuse_old_params(values: Mapping[str, object]) -> None:
+    if outdated := values.keys() & RENAMED_PARAMS.keys():
+        raise M2TSError(f"{min(outdated)} is a param of an earlier release; run `m2ts upgrade`")
+
+
+def upgraded_params(values: Mapping[str, Any], presets: Params) -> dict[str, Any]:
+    """A project's params. What the user left as an old preset had it follows today's `presets`."""
+    renamed = renamed_params(values)
+    if "model.defaults" in values or "model.ast" not in values:  # they are of 0.3 or later
+        return renamed
+    quick, paper = ({key: both[side] for key, both in OLD_PRESETS.items()} for side in (0, 1))
+    old = max(quick, paper, key=lambda one: sum(values.get(key) == one[key] for key in one))
+    new = presets["paper" if old is paper else "quick"]
+    if renamed["model.name"] == "neuralcodesum":
+        old = old | NEURALCODESUM
+    return new | {k: v for k, v in renamed.items() if k not in old or v != old[k]}
+
+
+def upgraded_row(row: Mapping[str, Any], params: Mapping[str, Any]) -> dict[str, Any]:
+    """A suite's row, in a project whose params have been upgraded."""
+    if "model.ast" in row and params["model.name"] == "neuralcodesum":
+        # These were the project's own values, which another architecture's `auto` is not.
+        row = {k: v for k, v in NEURALCODESUM.items() if params[k] == "auto"} | dict(row)
+    return renamed_params(row)
 
 
 def migrate_model(old: Path, params: Params, new: Path) -> Params:

@@ -7,7 +7,7 @@ from pathlib import Path
 from m2ts.corpus.params import FurtherParams, SourceParams, SplitParams
 from m2ts.decoding.params import DecodeParams
 from m2ts.errors import M2TSError
-from m2ts.migrations import renamed_params
+from m2ts.migrations import refuse_old_params
 from m2ts.models.config import ModelConfig, resolved
 from m2ts.models.registry import OWN_MODELS, TABLE_2, find_architecture, import_own
 from m2ts.params import Params, Section, Settings, flattened
@@ -31,8 +31,7 @@ def check_params(written: Params) -> None:
 
 def check_keys(values: Mapping[str, object], *, any_section: bool = False) -> None:
     """Refuse a dotted key that nothing reads. A whole section may be for the user's own stages."""
-    if outdated := values.keys() - renamed_params(values).keys():
-        raise M2TSError(f"{min(outdated)} is a param of an earlier release; run `m2ts upgrade`")
+    refuse_old_params(values)
     for name in TABLE_2:
         find_architecture(name, None)
     if _unknown(values, any_section):  # only now, as one of the project's files may be unfinished

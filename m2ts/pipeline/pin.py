@@ -6,6 +6,8 @@ from typing import Self
 from pydantic import BaseModel, Field, ValidationError
 
 from m2ts.errors import M2TSError
+from m2ts.migrations import refuse_old_params
+from m2ts.params import PARAMS, flattened, read_yaml
 from m2ts.version import __version__
 
 PIN = Path("m2ts.lock")  # no file of pip's, as the name on PyPI may be a stranger's
@@ -30,8 +32,10 @@ class Pin(BaseModel):
 
 
 def check_release() -> None:
+    """Refuse to work in a project of another release."""
     if (pin := Pin.of(Path())) and pin.release != __version__:
         raise M2TSError(
             f"{PIN} pins M2TS {pin.release}, and {__version__} is installed; "
             f"run `m2ts upgrade`, or install {pin.release}"
         )
+    refuse_old_params(flattened(read_yaml(PARAMS)))
