@@ -72,12 +72,12 @@ class Run:
 
     @cached_property
     def _stored(self) -> tuple[pa.Table, Provenance]:
-        table = pq.ParquetFile(pa.BufferReader(self._read())).read()
+        table = pq.ParquetFile(pa.BufferReader(self._read())).read(use_threads=False)
         provenance = Provenance.of(table)
         if provenance is None:
             raise M2TSError(
                 f"{self.name} was scored by an earlier M2TS, which did not record its corpus; "
-                "run it again"
+                "run it again, after `m2ts upgrade` in a project of that release"
             )
         return table, provenance
 
