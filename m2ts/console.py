@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
+from traceback import walk_tb
 from typing import TypeVar
 
 import typer
@@ -75,11 +76,19 @@ def run_app(app: typer.Typer) -> None:
     try:
         sys.exit(app(standalone_mode=False))
     except (M2TSError, OSError) as error:
-        message, status = str(error), 1
+        message, status = _place_in_own_model(error) + str(error), 1
     except typer.TyperException as error:
         message, status = f"{error.format_message()} See --help.", error.exit_code
     say("error: " + " ".join(message.split()))
     sys.exit(status)
+
+
+def _place_in_own_model(error: Exception) -> str:
+    """The innermost line of the project's models/ package that the error came through, if any."""
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__", "").startswith("models."):
+            return f"{frame.f_code.co_filename}, line {line}: "
+    return ""
 
 
 def run_stage(command: Callable[..., None]) -> None:

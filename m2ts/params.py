@@ -69,6 +69,8 @@ class Section(BaseModel):
         first = error.errors()[0]
         key = ".".join([cls.section, *map(str, first["loc"][:1])])
         match first["type"]:
+            case "missing" if not cls.__module__.startswith("m2ts."):
+                return f"{key} is missing, and {cls.__module__}.{cls.__name__} gives it no default"
             case "missing":
                 return f"{key} is missing; `m2ts upgrade` adds the params of a newer release"
             case "value_error":

@@ -52,7 +52,7 @@ def test_imports_run_one_way():
 
 
 def test_nothing_outside_models_knows_an_architecture():
-    shared = {"architecture", "config", "registry", "stored"}
+    shared = {"architecture", "config", "own", "registry", "stored"}
     known = [
         f"{module} imports {name}"
         for module in MODULES

@@ -96,7 +96,10 @@ def _encode(
     encoded = dict(source.encode(rows))
     for name, column in encoded.items():
         if len(column) != len(rows):
-            raise M2TSError(f"{source.name} gave {len(column)} of `{name}` for {len(rows)} rows")
+            raise M2TSError(
+                f"{type(source).__module__}.{type(source).__name__} gave {len(column)} of "
+                f"`{name}` for {len(rows)} rows"
+            )
     cut = np.asarray(encoded.pop(CUT), bool) if CUT in encoded else None
     return {name: _flat(column) for name, column in encoded.items()}, cut
 

@@ -1,7 +1,6 @@
 """Finding an architecture by its name: in this package, or in the project's models/ folder."""
 
 import re
-import sys
 from importlib import import_module
 from inspect import isabstract
 from pathlib import Path
@@ -9,25 +8,19 @@ from types import ModuleType
 
 from m2ts.errors import M2TSError
 from m2ts.models.architecture import Architecture
-from m2ts.params import PARAMS
+from m2ts.models.own import OWN_MODELS, import_own
 
 TABLE_2 = (
     *("code-nn", "hybrid-deepcom", "code2seq", "code-gnn-gru", "v-transformer"),
     *("neuralcodesum", "mmtrans", "sg-trans", "m2ts"),
 )
-OWN_MODELS = "models"
+MACHINERY = ("architecture", "config", "own", "registry", "stored")  # modules that are no system
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
-
-
-def project_root() -> Path | None:
-    """The project in or above the current folder."""
-    folders = (Path.cwd(), *Path.cwd().parents)
-    return next((folder for folder in folders if (folder / PARAMS).is_file()), None)
 
 
 def find_architecture(name: str, project: Path | None) -> type[Architecture]:
     file = name.replace("-", "_") if NAME.fullmatch(name) else ""
-    is_built_in = _has_module(Path(__file__).parent, file)
+    is_built_in = file not in MACHINERY and _has_module(Path(__file__).parent, file)
     is_own = project is not None and _has_module(project / OWN_MODELS, file)
     if is_built_in and is_own:
         raise M2TSError(f"{OWN_MODELS}/{file}.py has the name of a built-in model; rename it")
@@ -39,12 +32,6 @@ def find_architecture(name: str, project: Path | None) -> type[Architecture]:
     if project and is_own:
         return _defined_in(import_own(file, project))
     return _defined_in(import_module(f"{__package__}.{file}"))
-
-
-def import_own(name: str, project: Path) -> ModuleType:
-    if str(project) not in sys.path:
-        sys.path.insert(0, str(project))  # where a stage has it too
-    return import_module(f"{OWN_MODELS}.{name}")
 
 
 def _has_module(folder: Path, name: str) -> bool:

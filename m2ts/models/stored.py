@@ -8,15 +8,13 @@ from m2ts.folder import ModelFolder
 from m2ts.inputs.input import FittedInputs
 from m2ts.models.architecture import Architecture
 from m2ts.models.config import ModelConfig
-from m2ts.models.registry import project_root
+from m2ts.models.own import project_outside
 from m2ts.runtime.weights import learnt_tensors
 
 
 def load_model(folder: ModelFolder) -> tuple[ModelConfig, FittedInputs, Architecture]:
     """A folder names its architecture, and no code is taken from it."""
-    project = project_root()
-    is_outside = project and not project.resolve().is_relative_to(folder.path.resolve())
-    config = ModelConfig.of(folder.params, project if is_outside else None)
+    config = ModelConfig.of(folder.params, project_outside(folder.path))
     each = [kind(config.params, folder.part(kind.name)) for kind in config.inputs]
     inputs = FittedInputs(each, folder.vocabularies)
     return config, inputs, with_weights(config.build(inputs), folder)

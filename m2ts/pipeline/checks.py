@@ -9,7 +9,8 @@ from m2ts.decoding.params import DecodeParams
 from m2ts.errors import M2TSError
 from m2ts.migrations import refuse_old_params
 from m2ts.models.config import ModelConfig, resolved
-from m2ts.models.registry import OWN_MODELS, TABLE_2, find_architecture, import_own
+from m2ts.models.own import import_own, own_modules
+from m2ts.models.registry import TABLE_2, find_architecture
 from m2ts.params import Params, Section, Settings, flattened
 from m2ts.runtime.processes import DeviceParams
 from m2ts.training.params import MemoryParams, TrainParams
@@ -23,8 +24,9 @@ SECTIONS = (
 
 
 def check_params(written: Params) -> None:
+    refuse_old_params(flattened(written))
+    params = resolved(written, Path.cwd())  # it imports the architecture, and so its own params
     check_keys(flattened(written))
-    params = resolved(written, Path.cwd())
     ModelConfig.of(params, Path.cwd())
     Settings(params, SECTIONS)
 
@@ -34,9 +36,9 @@ def check_keys(values: Mapping[str, object], *, any_section: bool = False) -> No
     refuse_old_params(values)
     for name in TABLE_2:
         find_architecture(name, None)
-    if _unknown(values, any_section):  # only now, as one of the project's files may be unfinished
-        for file in sorted(Path(OWN_MODELS).glob("[a-zA-Z]*.py")):
-            import_own(file.stem, Path.cwd())
+    for name in own_modules(Path.cwd()):
+        if _unknown(values, any_section):  # no more than need be, as a file may be unfinished
+            import_own(name, Path.cwd())
     for key in _unknown(values, any_section):
         section, _, name = key.partition(".")
         close = get_close_matches(name, _known_keys().get(section, []), n=1)

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from m2ts.models.registry import OWN_MODELS
+from m2ts.models.own import OWN_MODELS
 from m2ts.pipeline.stage import workspace
 from m2ts.tools import git
 
