@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import runpy
 import shlex
 import shutil
@@ -179,3 +180,9 @@ def path_without_java(folder, python=sys.executable):
     folder.mkdir()
     (folder / "git").symlink_to(shutil.which("git"))
     return os.pathsep.join([str(Path(python).parent), str(folder)])
+
+
+def examples_in(page):
+    """A page's Python blocks, by the path that each has in its first line."""
+    text = (ROOT / "docs" / page).read_text()
+    return {path: block for block, path in re.findall(r"(?s)```python\n(# (\S+)\n.*?)```", text)}

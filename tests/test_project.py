@@ -15,6 +15,7 @@ from support import (
     ROOT,
     TINY,
     error_line,
+    examples_in,
     m2ts,
     pairs,
     path_without_java,
@@ -112,6 +113,20 @@ def test_an_experiment_reruns_only_what_follows(shell, study, tmp_path):
     assert "valid_loss" in (copy / "dvc_plots/index.html").read_text()
     (copy / "data/more code/b.py").write_text("def g():\n    pass\n")
     assert stages_run(shell(copy, "dvc", "repro", "split")) == ["ingest-also@mine", "split"]
+
+
+def test_an_edit_to_the_manuals_architecture_reruns_no_data_stage(shell, corpus, tmp_path):
+    shell(tmp_path, "m2ts", "init", "fresh", "--data", corpus)
+    folder = write_files(tmp_path / "fresh", examples_in("extending.md"))
+    set_params(folder, TINY | {"model.name": "conv"})
+    assert not (folder / "m2ts").exists()
+    shell(folder, "dvc", "repro")
+    file = folder / "models/conv.py"
+    file.write_text(file.read_text().replace("x = x + nn.", "x = x - nn."))
+    assert stages_run(shell(folder, "dvc", "repro")) == ["train", "decode", "score"]
+    uncommitted = shell(folder, "dvc", "exp", "run", "--temp", "-S", "+conv.reach=3")
+    assert stages_run(uncommitted) == ["train", "decode", "score"]
+    assert "models/conv.py:" in shell(folder, "m2ts", "summarize", "models").stdout
 
 
 def test_the_installed_command_summarises(shell, study):
