@@ -102,19 +102,47 @@ def summarize(
         bool, Option("--diff", help="Print a patch that documents the undocumented.")
     ] = False,
     write: Annotated[bool, Option("--write", help="Apply that patch.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="List what that patch would document, and fail if any.")
+    ] = False,
+    private_too: Annotated[
+        bool, Option("--all", help="With those three: not only the public functions.")
+    ] = False,
+    since: Annotated[
+        str | None, Option(metavar="REV", help="Only functions changed since a git revision.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="As a line of .gitignore; repeatable.")
+    ] = None,
     min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out weaker summaries.")] = 0,
     precision: Annotated[Precision | None, Option(help="If not the model's own.")] = None,
 ) -> None:
     """Summarise functions with a trained model."""
     if as_json and (diff or write):
         raise M2TSError("--json does not go with --diff or --write")
+    if check and (as_json or diff or write):
+        raise M2TSError("--check does not go with --json, --diff or --write")
+    from m2ts.documenting.selection import Selection
+
+    selection = Selection(paths or ["." if check or since else "-"], exclude or [], since)
+    if check:
+        from m2ts.commands.check import run
+
+        raise typer.Exit(0 if run(selection, public_only=not private_too) else 1)
     from m2ts.commands import summarize
 
     summarizer = summarize.load(model, precision.value if precision else None)
     if diff or write:
-        summarize.document(summarizer, paths or ["-"], min_confidence, diff=diff, write=write)
+        summarize.document(
+            summarizer,
+            selection,
+            min_confidence,
+            public_only=not private_too,
+            diff=diff,
+            write=write,
+        )
     else:
-        summarize.print_summaries(summarizer, paths or ["-"], min_confidence, as_json)
+        summarize.print_summaries(summarizer, selection, min_confidence, as_json)
 
 
 @app.command()

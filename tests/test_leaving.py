@@ -1,7 +1,6 @@
 """Which functions `--write` leaves. In each case, those named `plain...` are the ones it documents."""
 
 import os
-import subprocess
 import sys
 
 import pytest
@@ -9,6 +8,7 @@ from support import write_files
 
 from m2ts.commands.inputs import entries_at
 from m2ts.documenting.reasons import Reason
+from m2ts.documenting.selection import Selection
 from m2ts.documenting.survey import survey
 from m2ts.syntax.generated import is_generated
 
@@ -20,7 +20,7 @@ JAVA_SUB = "{ public void load(int a) { } public void plain() { } }"
 
 def verdicts(*paths):
     """Each undocumented function's name, with the reason to leave it or None."""
-    for review in survey([str(path) for path in paths], entries_at):
+    for review in survey(Selection([str(path) for path in paths]), entries_at, public_only=False):
         yield from ((row.name, None) for row in review.wanted.values())
         yield from ((row.name, reason) for row, reason in review.left)
 
@@ -213,10 +213,3 @@ def test_a_name_that_is_not_text_costs_no_other_file(tmp_path):
 )
 def test_generated_files_are_known_by_their_heads(head, expected):
     assert is_generated(f"{head}\n".encode()) == expected
-
-
-def test_choosing_needs_no_model():
-    probe = (
-        "import sys, m2ts.commands.inputs, m2ts.documenting.survey; print('torch' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "False\n"

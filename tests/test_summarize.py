@@ -78,12 +78,12 @@ def test_the_patch_is_what_write_does_and_twice_is_once(model, tmp_path, capfdbi
     (written / "sub dir/b.py").chmod(0o751)
     with chdir(patched):
         before = contents(patched)
-        assert m2ts("summarize", ".", "A.java", "--model", model, "--diff") == 0
+        assert m2ts("summarize", ".", "A.java", "--model", model, "--diff", "--all") == 0
         assert contents(patched) == before
         sys.stdout.flush()
         subprocess.run(["git", "apply"], input=capfdbinary.readouterr().out, check=True)
     for _ in range(2):
-        assert m2ts("summarize", written, "--model", model, "--write") == 0
+        assert m2ts("summarize", written, "--model", model, "--write", "--all") == 0
         assert contents(written) == contents(patched)
     assert contents(written)["A.java"].count(b"/**") == 2
     assert b'\r\n\t"""Load a ' in contents(written)["sub dir/b.py"]

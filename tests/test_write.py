@@ -59,7 +59,7 @@ def test_the_linter_and_formatter_stay_content(model, tmp_path, width, quotes):
     config = f"line-length = {width}\nlint.select = ['E', 'PIE']\nformat.quote-style = '{quotes}'"
     write_files(tmp_path, {"ruff.toml": config, "shop/a.py": NESTED})
     ruff("format", tmp_path)
-    assert m2ts("summarize", tmp_path / "shop", "--model", model, "--write") == 0
+    assert m2ts("summarize", tmp_path / "shop", "--model", model, "--write", "--all") == 0
     assert (tmp_path / "shop/a.py").read_text().count('"""') == 2 * 3
     ruff("format", "--diff", tmp_path)
     ruff("check", tmp_path)
@@ -100,7 +100,7 @@ def test_the_sample_cases(model, tmp_path):
             continue
         before = (SHARED / "cases" / name).read_text()
         file = write_files(tmp_path, {name: before}) / name
-        assert m2ts("summarize", file, "--model", model, "--write") == 0
+        assert m2ts("summarize", file, "--model", model, "--write", "--all") == 0
         if check == "formatted":
             ruff("format", "--diff", file)
         elif check == "keeps-header":

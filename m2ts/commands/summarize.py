@@ -1,15 +1,17 @@
 import sys
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from m2ts.commands.counts import counted, say_left
 from m2ts.commands.inputs import Outcome, entries_at, place_of, print_json
 from m2ts.console import progress, say, visible
-from m2ts.corpus.extract import extract, with_unique_ids
+from m2ts.corpus.extract import with_unique_ids
 from m2ts.corpus.rows import Row, SourceFile
 from m2ts.documenting.insert import with_docs
 from m2ts.documenting.patch import patch_root, replace_file, unified_diff
+from m2ts.documenting.selection import Selection
 from m2ts.documenting.survey import survey
 from m2ts.documenting.width import line_width
 from m2ts.errors import M2TSError
@@ -47,10 +49,14 @@ def _reported(
 
 
 def print_summaries(
-    summarizer: Summarizer, paths: Sequence[str], min_confidence: float, as_json: bool
+    summarizer: Summarizer, selection: Selection, min_confidence: float, as_json: bool
 ) -> None:
-    outcome = Outcome(paths)
-    chunks = extract(entries_at(paths), parallel=False)
+    outcome = Outcome([str(selection)])
+    chunks: Iterator[list[Row]] = (
+        [*selection.rows(entry, named).values()]
+        for named in selection.paths
+        for entry in entries_at([named])
+    )
     chunks = with_unique_ids(chunks) if as_json else chunks
     for row, summary in _reported(summarizer, chain.from_iterable(chunks), outcome):
         if summary.text is not None and summary.confidence < min_confidence:
@@ -65,21 +71,27 @@ def print_summaries(
 
 
 def document(
-    summarizer: Summarizer, paths: Sequence[str], min_confidence: float, *, diff: bool, write: bool
+    summarizer: Summarizer,
+    selection: Selection,
+    min_confidence: float,
+    *,
+    public_only: bool,
+    diff: bool,
+    write: bool,
 ) -> None:
     # Files whose functions are with the model, each with those functions' places in it.
     waiting: deque[tuple[SourceFile, deque[int]]] = deque()
     left: Counter[str] = Counter()
 
     def wanted() -> Iterator[Row]:
-        for review in survey(paths, entries_at):
+        for review in survey(selection, entries_at, public_only=public_only):
             left.update(reason for _, reason in review.left)
             if review.wanted:
                 waiting.append((review.file, deque(review.wanted)))
             yield from review.wanted.values()
 
-    root = patch_root(paths) if diff else None
-    outcome, added, failed = Outcome(paths), 0, 0
+    root = patch_root(selection.paths) if diff else None
+    outcome, added, failed = Outcome(selection.paths), 0, 0
     summaries: dict[int, str] = {}
     for _, summary in _reported(summarizer, wanted(), outcome):
         file, places = waiting[0]
@@ -98,22 +110,11 @@ def document(
             failed += 1
         waiting.popleft()
         summaries = {}
-    _say_left(left)
+    say_left(left)
     where = f"; apply it in {root}" if added and not write and root != Path.cwd() else ""
-    say(f"{'added' if write else 'the patch adds'} {_counted(added, 'doc comment')}{where}")
+    say(f"{'added' if write else 'the patch adds'} {counted(added, 'doc comment')}{where}")
     if failed:
         raise M2TSError(f"{failed:,} of the files could not be documented")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _say_left(left: Counter[str]) -> None:
-    if left:
-        say(f"left {_counted(left.total(), 'function')} undocumented:")
-    for reason, count in left.most_common():
-        say(f"{count:>7,} {reason}")
 
 
 def _apply(file: SourceFile, summaries: dict[int, str], root: Path | None, *, write: bool) -> None:

@@ -12,7 +12,8 @@ from m2ts.syntax.languages import GRAMMARS
 from m2ts.syntax.source_text import SourceText
 
 GRAMMAR = GRAMMARS["java"]
-BODIES = {"class_body", "interface_body", "enum_body", "annotation_type_body"}
+INTERFACE_BODIES = {"interface_body", "annotation_type_body"}
+BODIES = {"class_body", "enum_body", *INTERFACE_BODIES}
 FUNCTIONS = {"method_declaration", "constructor_declaration", "compact_constructor_declaration"}
 NOT_INHERITED = {"private", "static"}
 NEXT_LINE_DIRECTIVE = re.compile(
@@ -31,6 +32,7 @@ class Type:
     name: str  # qualified
     outer: "Type | None" = None
     is_generated: bool = False
+    is_api: bool = True  # to be seen from other packages
     # Each as it is written, with what stands for it if it is not found.
     supertypes: list[tuple[str, Class]] = field(default_factory=list)
     cls: Class = field(default_factory=lambda: Class(bases=[OBJECT]))
@@ -42,6 +44,7 @@ class Method:
     owner: Type
     member: str | None  # None if it cannot override
     is_public: bool
+    is_api: bool
     reason: Reason | None  # that its own text gives
 
 
@@ -94,7 +97,7 @@ class Outline:
     def _add_type(self, node: Node, outer: Type) -> Type:
         name = self._name(node.child_by_field_name("name"))
         is_generated = outer.is_generated or "@Generated" in self._modifiers(node)
-        added = Type(f"{outer.name}.{name}", outer, is_generated)
+        added = Type(f"{outer.name}.{name}", outer, is_generated, self._is_api(node, outer))
         if node.type == "enum_constant":
             added.cls.bases.append(outer.cls)
         elif node.type == "object_creation_expression":
@@ -132,7 +135,16 @@ class Outline:
             reason = Reason.DIRECTIVE if NEXT_LINE_DIRECTIVE.match(self._name(above)) else None
         place = self._text.line(name.start_byte), self._name(name)
         is_public = not modifiers.isdisjoint({"public", "default"})
-        self.methods.append(Method(place, owner, member, is_public, reason))
+        self.methods.append(
+            Method(place, owner, member, is_public, self._is_api(node, owner), reason)
+        )
+
+    def _is_api(self, node: Node, owner: Type) -> bool:
+        """Whether `javadoc` would list a type or a method."""
+        modifiers = self._modifiers(node)
+        is_in_interface = node.parent is not None and node.parent.type in INTERFACE_BODIES
+        is_visible = is_in_interface or not modifiers.isdisjoint({"public", "protected"})
+        return owner.is_api and is_visible and "private" not in modifiers
 
     def _modifiers(self, node: Node) -> set[str]:
         """Keywords, and annotations as `@SimpleName`."""

@@ -1,11 +1,12 @@
 """Which methods of a Java program to leave undocumented."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
+from pathlib import Path
 
 from m2ts.documenting.hierarchy import Class, note_followers
 from m2ts.documenting.java_outline import UNSEEN_CLASS, UNSEEN_INTERFACE, Method, Outline
-from m2ts.documenting.reasons import Reason, Verdicts
+from m2ts.documenting.reasons import Asked, Reason, Verdicts
 
 # The commonest supertypes from the JDK, so that a class is not left whole for naming one.
 THROWABLE = """fillInStackTrace/0 getCause/0 getLocalizedMessage/0 getMessage/0 getStackTrace/0
@@ -35,11 +36,19 @@ JDK = {
 }
 
 
-def judge(outlines: list[Outline]) -> Iterator[Verdicts]:
-    """For each file of a program, its methods with any reason to leave them."""
-    _link(outlines)
-    for outline in outlines:
-        yield [(method.place, method.reason or _overriding(method)) for method in outline.methods]
+def judge(
+    program: Mapping[Path, bytes], asked: Asked, *, public_only: bool
+) -> dict[Path, Verdicts]:
+    """The methods in the files asked about, with any reason to leave each."""
+
+    def reason(method: Method) -> Reason | None:
+        if public_only and not method.is_api and method.reason is not Reason.BROKEN:
+            return Reason.PRIVATE
+        return method.reason or _overriding(method)
+
+    outlines = {path: Outline(content) for path, content in program.items()}
+    _link([*outlines.values()])
+    return {path: [(m.place, reason(m)) for m in outlines[path].methods] for path in asked}
 
 
 def _link(outlines: list[Outline]) -> None:

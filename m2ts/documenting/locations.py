@@ -30,10 +30,13 @@ def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
 
 
+def absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100, since `resolve` would follow links
+
+
 def folder_of(named: Path) -> Path:
     """The folder that a path on the command line stands for, with its links still in it."""
-    absolute = Path(os.path.abspath(named))  # noqa: PTH100, since `resolve` would follow them
-    return absolute if absolute.is_dir() else absolute.parent
+    return absolute(named) if absolute(named).is_dir() else absolute(named).parent
 
 
 def package_around(named: Path) -> Path | None:

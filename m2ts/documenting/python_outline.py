@@ -8,9 +8,8 @@ from pathlib import Path
 from tree_sitter import Node
 
 from m2ts.documenting.hierarchy import Class
-from m2ts.documenting.python_scope import VARIABLE, Scope
+from m2ts.documenting.python_scope import VARIABLE, Scope, last_name
 from m2ts.documenting.reasons import Place, Reason
-from m2ts.syntax.encoding import Transcoded
 from m2ts.syntax.languages import GRAMMARS
 from m2ts.syntax.source_text import SourceText
 
@@ -40,6 +39,9 @@ COMPUTED_DOCSTRING = re.compile(
     r"""[(\s]*+(?:(?:\w++\.)?(?:dedent|cleandoc|gettext|_)\([(\s]*+|__doc__\s*+=\s*+)?\w{0,2}["']"""
 )
 COMMENT_AFTER = re.compile(rb"[ \t;]*#")
+PRIVATE_NAME = re.compile(r"(?!__\w+__$)_.*")
+SEQUENCES = {"list", "tuple", "expression_list"}
+QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 READS_DOCSTRING = {"__doc__", "getdoc", "help"}
 LISTS_MEMBERS = {"__dict__", "dir", "getmembers", "globals", "vars", "Fire"}
 
@@ -52,18 +54,23 @@ class Definition:
     heads: list[str]  # a function's decorators, or a class's bases
     reason: Reason | None = None  # that a function's body gives
 
+    @property
+    def name(self) -> str:
+        return self.place[1]
+
 
 class Outline:
+    """Of a file in UTF-8."""
+
     def __init__(self, source: bytes, path: Path) -> None:
         self.path = path
-        self.module = Scope(_dotted_path(path.parent if path.stem == "__init__" else path))
+        self.module = Scope(module_name(path))
         self.functions: list[Definition] = []
         self.classes: list[Definition] = []
         # Each name that is used as a value, with its scope and the function that it is passed to.
         self.uses: set[tuple[str, Scope, str]] = set()
         self.docstrings_read: set[tuple[str, Scope]] = set()
-        if (encoding := GRAMMAR.encoding(source)) != "utf-8":
-            source = Transcoded(source, encoding).utf8
+        self._export_lists: list[set[str]] = []
         parse = GRAMMAR.parse(source, wrapped=False)
         self._parse, self._text = parse, SourceText(parse.source)
         pending = [(node, parse.root, self.module) for node in parse.root.named_children]
@@ -74,8 +81,25 @@ class Outline:
             else:
                 self._note(node, scope)
             if not node.is_error:  # within which a method's class is unknown
-                pending += [(child, node, scope) for child in node.named_children]
+                pending += [(c, node, scope) for c in node.named_children if c.child_count]
         del self._parse, self._text  # every outline of a program is kept at once
+        # If anything else is done with `__all__`, only running the file would tell what it holds.
+        is_known = 0 < len(self._export_lists) == source.count(b"__all__")
+        self._exports = set().union(*self._export_lists) if is_known else None
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return [self.module, *(definition.own for definition in [*self.functions, *self.classes])]
+
+    def is_public(self, scope: Scope) -> bool:
+        """Whether a function or class is part of the module's interface, as PEP 8 has it."""
+        if (around := scope.parent) is None:
+            return True
+        name = last_name(scope.name)
+        if around is self.module and self._exports is not None:
+            return name in self._exports
+        is_local = around is not self.module and around.cls is None
+        return not is_local and not PRIVATE_NAME.fullmatch(name) and self.is_public(around)
 
     def _define(self, node: Node, parent: Node, around: Scope) -> Scope:
         identifier = node.child_by_field_name("name") or node
@@ -120,6 +144,8 @@ class Outline:
 
     def _note(self, node: Node, scope: Scope) -> None:
         kind, part = node.type, node.child_by_field_name
+        if kind in ("assignment", "augmented_assignment") and scope is self.module:
+            self._note_exports(part("left"), part("right"))
         if kind in HOLDERS:
             self._use(_parts(node), scope)
         elif kind in BINDERS:
@@ -140,9 +166,15 @@ class Outline:
         elif kind in ("import_statement", "import_from_statement"):
             self._note_import(node, scope)
 
+    def _note_exports(self, target: Node | None, value: Node | None) -> None:
+        if value and value.type in SEQUENCES and self._dotted(target) == "__all__":
+            names = [QUOTED_NAME.fullmatch(self._parse.text(part)) for part in _parts(value)]
+            if all(names):
+                self._export_lists.append({name[1] for name in names if name})
+
     def _note_call(self, callee: str, arguments: list[Node], scope: Scope) -> None:
         scope.calls.add(callee)
-        name = callee.rpartition(".")[2]
+        name = last_name(callee)
         if name == "getattr" and len(arguments) > 1:
             is_fixed = arguments[1].type == "string"
             name = self._parse.text(arguments[1])[1:-1] if is_fixed else "__dict__"
@@ -212,6 +244,10 @@ class Outline:
 def _parts(node: Node | None) -> list[Node]:
     """Its children, less comments and punctuation."""
     return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def module_name(path: Path) -> str:
+    return _dotted_path(path.parent if path.stem == "__init__" else path)
 
 
 def _dotted_path(path: Path) -> str:

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import get_origin
 
 from m2ts.documenting.hierarchy import Class, lineage, note_followers
 from m2ts.documenting.python_outline import Definition, Outline
-from m2ts.documenting.python_scope import VARIABLE, Scope
-from m2ts.documenting.reasons import Reason, Verdicts
+from m2ts.documenting.python_scope import VARIABLE, Scope, last_name
+from m2ts.documenting.python_sources import Sources
+from m2ts.documenting.reasons import Asked, Reason, Verdicts
 
 # Safe to import for their classes' members, and not given to reading a subclass's docstrings, as
 # `cmd` and `unittest` are.
@@ -44,33 +46,53 @@ HARMLESS_CALLEE = re.compile(
 UNSEEN = Class()
 
 
-def judge(outlines: list[Outline]) -> Iterator[Verdicts]:
-    """For each file of a program, its functions with any reason to leave them."""
-    program = Program(outlines)
-    for outline in outlines:
-        yield [(function.place, program.reason(function)) for function in outline.functions]
+def judge(
+    program: Mapping[Path, bytes], asked: Asked, *, public_only: bool
+) -> dict[Path, Verdicts]:
+    """The functions asked about, with any reason to leave each."""
+    sources = Sources(program)
+    verdicts: dict[Path, Verdicts] = {path: [] for path in asked}
+    undecided: list[tuple[Path, Definition]] = []
+    for path, places in asked.items():
+        outline = sources.outline(path)
+        for function in (f for f in outline.functions if f.place in places):
+            is_broken = function.reason is Reason.BROKEN
+            if public_only and not is_broken and not outline.is_public(function.own):
+                verdicts[path].append((function.place, Reason.PRIVATE))
+            elif _is_special(function):
+                verdicts[path].append((function.place, Reason.SPECIAL))
+            else:
+                undecided.append((path, function))
+    if undecided:
+        whole = Program(sources, [function for _, function in undecided])
+        for path, function in undecided:
+            verdicts[path].append((function.place, whole.reason(function)))
+    return verdicts
 
 
 class Program:
-    def __init__(self, outlines: list[Outline]) -> None:
-        self._modules: dict[str, list[Scope]] = defaultdict(list)
+    """As much of one as it takes to judge some of its functions."""
+
+    def __init__(self, sources: Sources, functions: list[Definition]) -> None:
+        self._sources = sources
         self._classes: dict[str, list[Class]] = defaultdict(list)
         self._used: set[str] = set()  # as values, by their full names
         self._used_members: set[tuple[Class | None, str]] = set()  # of a class, or of any object
         self._exposed: set[str] = set()  # modules and classes whose members' docstrings are read
-        for outline in outlines:
-            for name in _import_names(outline):
-                self._modules[name].append(outline.module)
-        self._link([definition for outline in outlines for definition in outline.classes])
-        for outline in outlines:
-            self._note_uses(outline)
+        sources.parse_readers_of_members()
+        sources.parse_subclasses({last_name(f.around.name) for f in functions if f.around.cls})
+        names = sources.parse_users({function.name for function in functions})
+        users = [*sources.parsed]
+        self._link()
+        for outline in users:
+            self._note_uses(outline, names)
         self._exposed_classes = {c for name in self._exposed for c in self._classes.get(name, [])}
 
     def reason(self, function: Definition) -> Reason | None:
         decorators = {
             name for head in function.heads for name in self._resolve(head, function.around)
         }
-        endings = sorted(name.rpartition(".")[2] for name in decorators)
+        endings = sorted(map(last_name, decorators))
         if telling := [TELLING_DECORATORS[e] for e in endings if e in TELLING_DECORATORS]:
             return telling[0]
         if reason := _overriding(function) or function.reason:
@@ -83,7 +105,7 @@ class Program:
         return Reason.READ if self._may_be_read(function, is_property) else None
 
     def _may_be_read(self, function: Definition, is_property: bool) -> bool:
-        around, name = function.around, function.place[1]
+        around, name = function.around, function.name
         if function.own.name in self._used or around.name in self._exposed:
             return True
         if around.cls is None:
@@ -99,7 +121,7 @@ class Program:
         while pending:
             name = pending.pop()
             prefix = name
-            while prefix and prefix not in self._modules:
+            while prefix and prefix not in self._sources.by_import_name:
                 prefix = prefix.rpartition(".")[0]
             rest = name[len(prefix) + 1 :]
             step = prefix, rest.partition(".")[0]
@@ -107,15 +129,19 @@ class Program:
                 ends.add(name.replace("typing_extensions.", "typing."))
                 continue
             followed.add(step)
-            for module in self._modules[prefix]:
+            for path in self._sources.by_import_name[prefix]:
+                module = self._sources.outline(path).module
                 pending += module.meanings(rest) if rest else [module.name]
         return ends
 
-    def _note_uses(self, outline: Outline) -> None:
+    def _note_uses(self, outline: Outline, wanted: set[str]) -> None:
         if reads_members := _reads_members(outline):
             self._exposed.add(outline.module.name)
             self._exposed.update(definition.own.name for definition in outline.classes)
         for name, scope, callee in outline.uses:
+            exposes = reads_members and scope.lists_members
+            if not exposes and last_name(name) not in wanted:
+                continue
             if all(map(HARMLESS_CALLEE.fullmatch, scope.meanings(callee))):
                 continue
             meanings = self._resolve(name, scope)
@@ -125,28 +151,24 @@ class Program:
                 self._used_members.update((owner, member) for owner in (cls, *cls.hidden))
             elif receiver:
                 self._used_members.add((None, member))
-            if reads_members and scope.lists_members:
+            if exposes:
                 self._exposed |= meanings
 
-    def _link(self, definitions: list[Definition]) -> None:
-        classes = [(definition, cls) for definition in definitions if (cls := definition.own.cls)]
-        for definition, cls in classes:
-            cls.members.update(definition.own.bindings)
-            self._classes[definition.own.name].append(cls)
-        for definition, cls in classes:
-            for head in definition.heads:
-                for name in sorted(self._resolve(head, definition.around)):
-                    cls.bases += self._classes.get(name) or [_library_class(name)]
-        for _, cls in classes:
+    def _link(self) -> None:
+        classes: list[tuple[Class, list[str]]] = []  # each with its bases' full names
+        for outline in self._sources.parsed:  # which grows, as the bases' own files are parsed
+            for definition in outline.classes:
+                cls = definition.own.cls
+                assert cls is not None
+                cls.members.update(definition.own.bindings)
+                self._classes[definition.own.name].append(cls)
+                meanings = (self._resolve(head, definition.around) for head in definition.heads)
+                classes.append((cls, [name for names in meanings for name in sorted(names)]))
+        for cls, bases in classes:
+            for name in bases:
+                cls.bases += self._classes.get(name) or [_library_class(name)]
+        for cls, _ in classes:
             note_followers(cls.bases)
-
-
-def _import_names(outline: Outline) -> Iterator[str]:
-    """A module's own name, and those that it has from each folder that could be on the path."""
-    yield outline.module.name
-    for folder in outline.path.parents:
-        if not (folder / "__init__.py").exists():
-            yield outline.module.name.removeprefix(".".join(folder.parts) + ".")
 
 
 @cache
@@ -161,21 +183,21 @@ def _library_class(name: str) -> Class:
 
 def _reads_members(outline: Outline) -> bool:
     """Whether a file looks members up, and reads the docstring of what could be any of them."""
-    definitions = [*outline.functions, *outline.classes]
-    scopes = [outline.module, *(definition.own for definition in definitions)]
-    return any(scope.lists_members for scope in scopes) and any(
+    return any(scope.lists_members for scope in outline.scopes) and any(
         meaning.startswith(VARIABLE)
         for name, scope in outline.docstrings_read
         for meaning in scope.meanings(name)
     )
 
 
+def _is_special(function: Definition) -> bool:
+    return bool(function.around.cls) and function.name[:2] == function.name[-2:] == "__"
+
+
 def _overriding(function: Definition) -> Reason | None:
-    name, cls = function.place[1], function.around.cls
-    if cls is None:
+    name, cls = function.name, function.around.cls
+    if cls is None or name.startswith("__"):  # which is private to its class
         return None
-    if name.startswith("__"):  # either special, or private to its class
-        return Reason.SPECIAL if name.endswith("__") else None
     # A mixin passes the call on to a class that it does not name.
     if {"super", f"{VARIABLE}.{name}"} <= function.own.calls:
         return Reason.OVERRIDE
@@ -184,7 +206,7 @@ def _overriding(function: Definition) -> Reason | None:
 
 def _is_wrapper(function: Definition) -> bool:
     """Whether it is what a decorator returns, and so would lend every function its docstring."""
-    if function.place[1] not in function.around.returns:
+    if function.name not in function.around.returns:
         return False
     scope: Scope | None = function.around
     while scope and scope.parameters.isdisjoint(function.own.calls):

@@ -44,3 +44,7 @@ class Scope:
         while scope.parent and not scope.cls:
             scope = scope.parent
         return scope.cls
+
+
+def last_name(dotted: str) -> str:
+    return dotted.rpartition(".")[2]

@@ -1,6 +1,8 @@
 """Why a function with no documentation is given none."""
 
+from collections.abc import Mapping
 from enum import StrEnum
+from pathlib import Path
 
 
 class Reason(StrEnum):
@@ -11,6 +13,7 @@ class Reason(StrEnum):
     ODD_NAME = "in files whose path is not UTF-8"
     INSTALLED = "in installed packages"
     GENERATED = "in generated code"
+    PRIVATE = "not public, which only --all takes in"
     BROKEN = "in or beside code that does not parse"
     OVERRIDE = "overriding a method, whose documentation a new one would hide"
     MAY_OVERRIDE = "perhaps overriding a method of a class that was not read"
@@ -26,4 +29,5 @@ class Reason(StrEnum):
 
 
 Place = tuple[int, str]  # a function's line and name
+Asked = Mapping[Path, set[Place]]  # the functions to be judged, in each file
 Verdicts = list[tuple[Place, Reason | None]]  # a file's functions, with any reason to leave each
