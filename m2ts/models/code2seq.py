@@ -56,7 +56,7 @@ class Code2Seq(Architecture):
     inputs = (AstPaths,)
     sections = (RecurrentParams,)
     defaults = {
-        "quick": {"model.d_embedding": 64, "train.learning_rate": 0.01},
+        "quick": {"model.d_embedding": 64, "train.learning_rate": 0.012},
         "paper": {
             "model.d_model": 320,
             "model.d_embedding": 128,

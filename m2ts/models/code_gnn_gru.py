@@ -48,7 +48,7 @@ class CodeGnnGru(Architecture):
     inputs = (NameWords, AstWords)
     sections = (RecurrentParams,)
     defaults = {
-        "quick": {"train.learning_rate": 0.01},
+        "quick": {"train.learning_rate": 0.012},
         "paper": {
             "subtokens.max_code": 50,
             "subtokens.max_summary": 12,  # 13 places, with the start mark

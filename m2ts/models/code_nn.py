@@ -46,7 +46,7 @@ class CodeNN(Architecture):
     inputs = (LexerTokens,)
     sections = (RecurrentParams,)
     defaults = {
-        "quick": {"train.learning_rate": 0.01},
+        "quick": {"train.learning_rate": 0.024},
         "paper": {
             "subtokens.max_code": 100,
             "subtokens.max_summary": 100,

@@ -111,7 +111,7 @@ class HybridDeepCom(Architecture):
     inputs = (TypeSbt, PlaceholderTokens)
     sections = (RecurrentParams,)
     defaults = {
-        "quick": {"train.learning_rate": 0.01},
+        "quick": {"train.learning_rate": 0.012},
         "paper": {
             "subtokens.max_code": 200,
             "subtokens.max_summary": 30,
