@@ -207,6 +207,15 @@ def test_a_url_is_a_source(tmp_path):
             server.shutdown()
 
 
+def test_only_a_package_marked_optional_may_be_missing(tmp_path):
+    listing = write_files(tmp_path, {"packages.txt": "absent? javalang?"}) / "packages.txt"
+    with open_source(str(listing), {}) as source:
+        assert list(source.versions) == ["javalang"]
+    listing.write_text("absent javalang")
+    with pytest.raises(M2TSError, match="absent, which is not"), open_source(str(listing), {}):
+        pass
+
+
 def test_installed_packages_are_mined_with_their_versions(tmp_path):
     listing = write_files(tmp_path, {"packages.txt": "# one\njavalang\n"}) / "packages.txt"
     with open_source(str(listing), {}) as source:

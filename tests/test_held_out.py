@@ -229,3 +229,13 @@ def test_hashes_alone_find_the_near_duplicates():
     assert (find_copies(edited, recorded, 0.7) == Copy.NEAR).mean() > 0.98
     unrelated = prints_of([function(number)["code"] for number in range(1000, 2000)])
     assert not find_copies(unrelated, recorded, 0.7).any()
+
+
+def test_a_cap_keeps_the_same_rows_of_each_project_however_they_are_ordered(tmp_path):
+    rows = [function(n, project=f"p{min(n // 4, 11)}") for n in range(90)]
+    kept = []
+    for name, ordered in {"a": rows, "b": rows[::-1]}.items():
+        split = Split(tmp_path / name, ordered, {"split.per_project": 5})
+        kept.append(read_columns(split.out / "pairs.parquet", "id", "group").to_pydict())
+    assert Counter(Counter(kept[0]["group"]).values()) == {4: 11, 5: 1}
+    assert set(kept[0]["id"]) == set(kept[1]["id"])

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from m2ts.params import Positive, Section, Seed
+from m2ts.params import Count, Positive, Section, Seed
 
 Column = Literal["id", "code", "summary", "language", "split", "project", "path"]
 
@@ -28,6 +28,7 @@ class SplitParams(Section):
     section = "split"
     by: Literal["auto", "project", "file", "row"]
     ratios: Literal["auto"] | Annotated[list[Positive], Field(min_length=3, max_length=3)]
+    per_project: Literal["auto"] | Count | None
     seed: Seed
     dedup: Literal["near", "exact", "none"]
     similarity: Annotated[float, Field(ge=0.6, le=1)]

@@ -21,6 +21,7 @@ from m2ts.syntax.languages import language_of_code, language_of_file
 
 MAX_FILE_BYTES = 20_000_000
 PACKAGE_LIST = "packages.txt"
+OPTIONAL = "?"  # after the name of a package that need not be installed
 
 
 @dataclass(frozen=True)
@@ -156,12 +157,15 @@ def _packages(listing: File) -> Source:
     from importlib.metadata import packages_distributions, version
     from importlib.util import find_spec
 
-    names = [name for line in lines_of(listing) if (name := line.partition("#")[0].strip())]
+    names = [name for line in lines_of(listing) for name in line.partition("#")[0].split()]
     distributions = packages_distributions()
     folders: dict[str, Path] = {}
     versions: dict[str, str] = {}
-    for name in names:
+    for listed in names:
+        name = listed.removesuffix(OPTIONAL)
         spec = find_spec(name) if name.isidentifier() else None
+        if spec is None and listed.endswith(OPTIONAL):
+            continue
         if spec is None or not spec.submodule_search_locations:
             raise M2TSError(f"{listing.path} names {name}, which is not an installed package")
         folders[name] = Path(spec.submodule_search_locations[0])

@@ -27,6 +27,7 @@ from m2ts.corpus.survey import Survey
 from m2ts.errors import M2TSError
 from m2ts.store import read_batches, read_json, write_batches, write_json, write_table
 
+PER_PACKAGE = 1200  # so that no one library's phrases are what a model learns
 PAIRS = pa.schema(
     ROWS.field(name)
     for name in ("id", "split", "language", "name", "path", "line", "code", "summary")
@@ -42,7 +43,8 @@ def split_corpus(
     """
     described = {name: read_json(folder / "source.json") for name, folder in sources.items()}
     first, *further = sources
-    seen, corpus = Seen.by_model(base_model), Survey.of(sources[first])
+    caps = {name: _cap(params, source["layout"]) for name, source in described.items()}
+    seen, corpus = Seen.by_model(base_model), Survey.of(sources[first]).capped(caps[first])
     rows = corpus.index.iloc[corpus.usable]
 
     ratios = _ratios(params, described[first]["layout"])
@@ -54,7 +56,7 @@ def split_corpus(
 
     surveys, learnt = [corpus], [corpus.prints[splits == TRAIN]]
     for name in further:
-        source = Survey.of(sources[name])
+        source = Survey.of(sources[name]).capped(caps[name])
         clean_further(source, corpus.prints[(splits != TRAIN) & corpus.remains], params)
         source.index["id"] = _ids_apart(name, source.index["id"], corpus.index["id"])
         _place(source, np.full(len(source.usable), TRAIN), assignment.grouped_by, keep_own=False)
@@ -77,6 +79,12 @@ def _ratios(params: SplitParams, layout: str) -> Sequence[float]:
     if params.ratios != "auto":
         return params.ratios
     return [6, 2, 2] if layout.startswith("pyb") else [8, 1, 1]
+
+
+def _cap(params: SplitParams, layout: str) -> int | None:
+    if params.per_project != "auto":
+        return params.per_project
+    return PER_PACKAGE if layout == "packages" else None
 
 
 def _sizes(splits: np.ndarray) -> dict[str, int]:

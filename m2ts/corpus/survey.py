@@ -1,6 +1,6 @@
 """What splitting needs to know of one source, which is small enough to hold in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -52,6 +52,16 @@ class Survey:
     def remains(self) -> np.ndarray:
         """For each usable row."""
         return self.is_kept[self.usable]
+
+    def capped(self, most: int | None) -> Self:
+        """With at most so many usable rows of each project, drawn by their ids."""
+        if most is None:
+            return self
+        rows = self.index.iloc[self.usable]
+        lots = pd.util.hash_pandas_object(rows["id"], index=False)
+        is_over = (lots.groupby(rows["project"]).rank(method="first") > most).to_numpy()
+        self.reject(is_over, f"over split.per_project: its project has more than {most:,} rows")
+        return replace(self, usable=self.usable[~is_over], prints=self.prints[~is_over])
 
     def reject(self, chosen: np.ndarray, reason: str) -> None:
         """Leave out some of the usable rows. Each keeps the first reason that it was given."""

@@ -2,6 +2,7 @@
 split:
   by: auto
   ratios: auto
+  per_project: auto
   seed: 0
   dedup: near
   similarity: 0.7
