@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
+from ruamel.yaml import CommentedMap
 from ruamel.yaml.comments import CommentedSeq
 
 from m2ts.editing import dump_commented, load_commented
@@ -70,7 +71,7 @@ def _entries(text: str) -> Entries:
     starts = []
     for name, section in document.items():
         starts.append((document.lc.key(name)[0], name, None))
-        for key, _ in section.non_merged_items() if isinstance(section, dict) else ():
+        for key, _ in section.non_merged_items() if isinstance(section, CommentedMap) else ():
             if section.lc.key(key)[0] > starts[-1][0]:  # an alias has its lines elsewhere
                 starts.append((section.lc.key(key)[0], name, key))
 

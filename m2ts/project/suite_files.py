@@ -22,7 +22,7 @@ def upgrade_suite(path: Path, params: Mapping[str, Any]) -> bool:
             outdated = [
                 row
                 for row in rows.values()
-                if isinstance(row, dict) and RENAMED_PARAMS.keys() & row
+                if isinstance(row, CommentedMap) and RENAMED_PARAMS.keys() & row
             ]
         case _:
             return False
