@@ -41,7 +41,8 @@ def pretrained(make):
 
 
 def table_of(code):
-    return {"code": code, "language": list(map(language_of_code, code)), "name": ["f"] * len(code)}
+    same = {"name": ["f"] * len(code), "context": ["a.py"] * len(code)}
+    return {"code": code, "language": list(map(language_of_code, code))} | same
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import PurePosixPath
 
 from m2ts.corpus.rows import Entry, Pair, Row, SourceFile
 from m2ts.corpus.sources import MAX_FILE_BYTES
@@ -10,9 +11,10 @@ from m2ts.corpus.summaries import summary_of
 from m2ts.parallel import chunked, parallel_map
 from m2ts.syntax.functions import Function, find_functions, only_function
 from m2ts.syntax.generated import is_generated
-from m2ts.syntax.languages import GRAMMARS, language_of_code
+from m2ts.syntax.languages import GRAMMARS, language_of_code, language_of_file
 
 CHUNK_BYTES = 500_000
+LONGEST_CONTEXT = 120  # characters
 OTHER_LANGUAGE = "neither Java nor Python"
 
 
@@ -80,6 +82,7 @@ def _pair_row(pair: Pair) -> Row:
         pair.split,
         pair.project,
         pair.file,
+        _context(pair.file, None),
     )
 
 
@@ -106,4 +109,12 @@ def _file_rows(file: SourceFile) -> Iterator[Row]:
             None,
             file.project,
             file.name,
+            _context(file.name, function.owner),
         )
+
+
+def _context(file: str | None, owner: str | None) -> str | None:
+    """With no folders, so that it does not depend on how the file was reached."""
+    parts = [PurePosixPath(file).name] if file and language_of_file(file) else []
+    parts += [f"class {owner}"] if owner else []
+    return _one_line(", ".join(parts))[:LONGEST_CONTEXT] or None

@@ -14,7 +14,7 @@ from m2ts.syntax.params import ParseParams
 from m2ts.syntax.parsers import parse_tree
 from m2ts.syntax.tree import ParseError, Tree
 
-TEXTS = ("id", "split", "language", "name", "code", "summary")
+TEXTS = ("id", "split", "language", "name", "code", "summary", "context")
 TREE = pa.schema(
     (name, pa.list_(pa.string() if name in ("types", "values") else pa.int32()))
     for name in Tree._fields

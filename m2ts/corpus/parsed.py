@@ -51,6 +51,11 @@ class Rows:
         return self.column("language").to_pylist()
 
     @property
+    def contexts(self) -> list[str | None]:
+        """The names of each one's file and class, where they are known."""
+        return self.column("context").to_pylist()
+
+    @property
     def summaries(self) -> list[str]:
         return self.column("summary").to_pylist()
 

@@ -54,6 +54,7 @@ class Row(NamedTuple):
     split: str | None
     project: str | None
     file: str | None
+    context: str | None  # the names of its file and class
 
     def public(self) -> dict[str, str | int | None]:
         """The fields that `m2ts extract` prints."""

@@ -30,7 +30,7 @@ from m2ts.store import read_batches, read_json, write_batches, write_json, write
 PER_PACKAGE = 1200  # so that no one library's phrases are what a model learns
 PAIRS = pa.schema(
     ROWS.field(name)
-    for name in ("id", "split", "language", "name", "path", "line", "code", "summary")
+    for name in ("id", "split", "language", "name", "path", "line", "code", "summary", "context")
 ).append(pa.field("group", pa.string()))
 
 

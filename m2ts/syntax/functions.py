@@ -14,6 +14,8 @@ CUT = b"\0"  # marks where a comment was, until the space around it is tidied
 CONTINUED_INTO_CUT = re.compile(rb"\\\n[ \t]*+\0")  # a backslash before a comment's line
 CUT_LINE = re.compile(rb"\n[ \t]*+\0[ \t\0]*+(?=\n|\Z)")
 CUT_END = re.compile(rb"(?<![ \t\0])[ \t]*+\0[ \t\0]*+(?=\n|\Z)")
+MEMBER_LISTS = {"block", "class_body", "interface_body", "enum_body", "enum_body_declarations"}
+CLASSES = {"class_definition", *(f"{k}_declaration" for k in "class interface enum record".split())}
 # A function's code holds those within it, so each level costs a copy. Python itself stops at 100.
 MAX_NESTING = 100
 MAX_BROKEN_NESTING = 8  # each of these levels costs several parses
@@ -33,6 +35,7 @@ class Function:
     header_end: int = 0
     body: int | None = 0  # None for an abstract method
     end: int = 0
+    owner: str | None = None  # the name of the class that it is a member of
 
 
 def find_functions(source: bytes, grammar: Grammar) -> list[Function]:
@@ -123,8 +126,17 @@ def _functions_in(
             header.end_byte + shift,
             body.start_byte + shift if body else None,
             end + shift,
+            _owner(whole, parse),
         )
     return found
+
+
+def _owner(function: Node, parse: Parse) -> str | None:
+    around = function.parent
+    while around and around.type in MEMBER_LISTS:
+        around = around.parent
+    name = around.child_by_field_name("name") if around and around.type in CLASSES else None
+    return parse.text(name) if name and name.start_byte >= parse.shift else None
 
 
 def _without(cuts: list[Cut], source: bytes, start: int, end: int) -> bytes:
