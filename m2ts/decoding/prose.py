@@ -1,20 +1,10 @@
 """From the model's lower-case words to a sentence."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from m2ts.syntax.subtokens import split_identifier
+from m2ts.syntax.typeset import typeset, with_stop
 
-# Gaps that the tokeniser opened: before closing marks, after opening ones, and inside words.
-NO_SPACE = re.compile(
-    r" (?=[.,;:!?%)\]}])|(?<=[(\[{$#@]) | (?=[-/] \w)(?<=\w )|(?<=\w [-/]) (?=\w)"
-)
-APOSTROPHE = re.compile(r"(?<=\w) ' (?=(?:s|t|re|ll|ve|d|m)\b)")
-QUOTED = re.compile(r"""(?<!\w)(["'`]) (.*?) \1(?!\w)""")
-ABBREVIATION = re.compile(r"\b(e\.|i\.) ([ge]\.)")
-DOTTED = re.compile(r"\b(\w+)\. (?=(\w+))")
 CLOSER = {"(": ")", "[": "]", "{": "}"}
 # A phrase with one of these means more when it is said again, as in "list of list of strings".
 LINKS = set(
@@ -56,38 +46,8 @@ def _copies_with_meaning(phrase: list[str]) -> int:
     return MAX_NESTING if nests and not is_sentence else 1
 
 
-def spellings(code: str) -> dict[str, str]:
-    """How the code spells those of its names that could not be taken for plain words."""
-    names = Counter(re.findall(r"[^\W\d]\w*", code))
-    spelt: dict[str, str] = {}
-    for name, _ in names.most_common():
-        is_acronym = name.isupper() and 1 < len(name) <= 4 and name.lower() not in names
-        if len(split_identifier(name)) > 1 or name.startswith("_") or is_acronym:
-            spelt.setdefault(name.lower(), name)
-        elif name in ("None", "True", "False"):
-            spelt[name.lower()] = name
-    return spelt
-
-
 def as_prose(words: Sequence[str], code: str) -> str:
-    spelt = spellings(code)
-    words = [spelt.get(word, word) for word in _balanced(without_repeats(words))]
-    text = QUOTED.sub(r"\1\2\1", APOSTROPHE.sub("'", " ".join(words)))
-    text = ABBREVIATION.sub(r"\1\2", NO_SPACE.sub("", text)).replace(" ()", "()")
-
-    def join_or_capitalise(dot: re.Match[str]) -> str:
-        before, after = dot[1], dot[2]
-        is_number = before.isdigit() and after.isdigit()
-        is_path = re.search(rf"\b{before}\s*\.\s*{after}\b", code, re.IGNORECASE)
-        return f"{before}." if is_number or is_path else dot[0]
-
-    text = DOTTED.sub(join_or_capitalise, text).strip(" ,;:-")
-    text = re.sub(
-        r"(?:^|(?<=[.!?] )(?<!\.[ge]\. ))\w+",
-        lambda word: word[0] if word[0].lower() in spelt else word[0].capitalize(),
-        text,
-    )
-    return text if not text or text.endswith((".", "!", "?")) else f"{text}."
+    return with_stop(typeset(_balanced(without_repeats(words)), code))
 
 
 def _balanced(words: list[str]) -> list[str]:

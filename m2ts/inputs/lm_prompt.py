@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +14,7 @@ from m2ts.inputs.retrieved import RetrievedSummaries, nearest_summaries
 from m2ts.params import Count, Section
 from m2ts.ragged import Ragged
 from m2ts.runtime.pretrained import TOKENIZER, save_language_model
+from m2ts.syntax.spacing import close_up
 from m2ts.syntax.subtokens import CODE_TOKEN
 from m2ts.vocabulary import BOS, EOS, SPECIALS
 
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 WORD_SUBWORDS = 4  # the most of a word that the language model reads
 NO_SUBWORD = -1  # fills the rest
-# Gaps that programmers do not leave. However code was spaced, it then looks as it usually does.
-NO_SPACE = re.compile(r" (?=[.,;:(\[)\]<>]|\+\+|--)|(?<=[.(\[<!@]) ")
 MARKS = {SPECIALS[BOS]: "//", SPECIALS[EOS]: "\n"}  # a summary is a comment under its code
 CLOSING = frozenset(".,;:!?)]}'")
 
@@ -58,7 +56,7 @@ class LMPrompt(Input[Prompt]):
 
     def encode(self, rows: Rows) -> Encoded:
         most, [line_end] = self.settings[PromptParams].max_code, self._subwords(["\n"])
-        texts = [NO_SPACE.sub("", " ".join(CODE_TOKEN.findall(code)[:most])) for code in rows.code]
+        texts = [close_up(" ".join(CODE_TOKEN.findall(code)[:most])) for code in rows.code]
         return {"subwords": [subwords[:most] + line_end for subwords in self._subwords(texts)]}
 
     def lengths(self, columns: Columns) -> np.ndarray:
