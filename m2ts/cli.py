@@ -31,6 +31,7 @@ class Precision(StrEnum):
     auto = "auto"
     float32 = "float32"
     bfloat16 = "bfloat16"
+    int8 = "int8"
 
 
 def _print_version(is_asked: bool) -> None:

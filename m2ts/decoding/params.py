@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from m2ts.params import Amount, Count, Natural, Precision, Section
+from m2ts.params import Amount, Count, DecodePrecision, Natural, Section
 
 
 class DecodeParams(Section):
@@ -17,7 +17,7 @@ class DecodeParams(Section):
     samples: Natural
     splices: Natural
     batch_size: Literal["auto"] | Count
-    precision: Precision
+    precision: DecodePrecision
 
     @classmethod
     def greedy(cls, max_length: int) -> Self:

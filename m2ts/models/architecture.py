@@ -23,6 +23,8 @@ class Architecture(nn.Module, Configurable, ABC):
     """A subclass declares its inputs and params, sets `decoder`, and says how to `encode`."""
 
     inputs: ClassVar[Kinds]  # the costliest first
+    target: ClassVar[type[Summaries]] = Summaries  # in which units it writes
+    suits_int8: ClassVar[bool] = False  # it is faster in int8, and as good, so `auto` takes that
     # What `auto` stands for in params.yaml. A subclass lists only what it changes.
     defaults: ClassVar[Defaults] = {
         "quick": {

@@ -1,14 +1,18 @@
 """Readying a model for decoding."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
-from m2ts.params import Precision
+from m2ts.errors import M2TSError
+from m2ts.params import DecodePrecision
 from m2ts.runtime.device import dtype_for, has_bfloat16
+from m2ts.runtime.int8 import Int8Linear, has_int8
 
 TYPICAL_ROWS = 160
+NARROWEST_INT8 = 64  # in a narrower layer, rounding costs more than it saves
 
 Model = TypeVar("Model", bound=nn.Module)
 
@@ -28,12 +32,29 @@ class PrepackedLinear(nn.Module):
         return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
 
 
-def for_inference(model: Model, device: torch.device, precision: Precision) -> Model:
-    dtype = dtype_for(precision, device)
+def for_inference(model: Model, device: torch.device, precision: DecodePrecision) -> Model:
+    if precision == "auto" and has_int8(device) and getattr(model, "suits_int8", False):
+        precision = "int8"
+    if precision == "int8":
+        if not has_int8(device):
+            raise M2TSError("int8 needs an x86 CPU with AVX2, and no GPU in use; choose auto")
+        # Before the rest, so that a large model is never whole in float32.
+        _replace_linears(model, _in_int8)
+    dtype = torch.float32 if precision == "int8" else dtype_for(precision, device)
     model.to(device, dtype).eval().requires_grad_(False)
     if device.type == "cpu" and dtype == torch.bfloat16 and has_bfloat16(device):
-        for module in list(model.modules()):
-            for name, child in module.named_children():
-                if isinstance(child, nn.Linear):
-                    setattr(module, name, PrepackedLinear(child))
+        _replace_linears(model, lambda _, linear: PrepackedLinear(linear))
     return model
+
+
+def _in_int8(name: str, linear: nn.Linear) -> nn.Module:
+    is_adapter = ".lora_" in name  # peft casts its input to the type of its weights
+    is_narrow = min(linear.weight.shape) < NARROWEST_INT8
+    return linear if is_adapter or is_narrow else Int8Linear(linear, TYPICAL_ROWS)
+
+
+def _replace_linears(model: nn.Module, new: Callable[[str, nn.Linear], nn.Module]) -> None:
+    modules = model.named_modules(remove_duplicate=False)
+    for name in [name for name, module in modules if isinstance(module, nn.Linear)]:
+        if isinstance(linear := model.get_submodule(name), nn.Linear):
+            model.set_submodule(name, new(name, linear))

@@ -1,0 +1,44 @@
+import pytest
+import torch
+from tiny_model import CPU, VARIANTS, Tiny
+from torch import nn
+
+from m2ts.runtime import inference
+from m2ts.runtime.int8 import Int8Linear, has_int8
+
+pytestmark = pytest.mark.skipif(not has_int8(CPU), reason="this CPU has no int8 products")
+
+
+def error_of(found, exact):
+    return float((found - exact).norm() / exact.norm())
+
+
+@pytest.mark.parametrize("width", [96, 65])
+@torch.no_grad()
+def test_a_product_is_close_and_no_row_affects_another(width):
+    torch.manual_seed(0)
+    linear, x = nn.Linear(width, 70), torch.randn(2, 5, width)
+    x[0, 0], x[1] = 0, 1000 * x[1]
+    before, rounded = x.clone(), Int8Linear(linear, 16)
+    assert error_of(rounded(x)[0], linear(x)[0]) < 0.02
+    torch.testing.assert_close(rounded(x)[0], rounded(x[0]))
+    assert x.equal(before)
+
+
+@torch.no_grad()
+def test_one_huge_feature_does_not_drown_the_rest():
+    torch.manual_seed(0)
+    linear, x = nn.Linear(128, 64, bias=False), torch.randn(8, 128)
+    x[:, 3], linear.weight[:, 3] = 20, 0
+    assert error_of(Int8Linear(linear, 16)(x), linear(x)) < 0.035
+
+
+@pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
+@torch.no_grad()
+def test_every_architecture_runs_in_int8(settings, monkeypatch):
+    monkeypatch.setattr(inference, "NARROWEST_INT8", 1)
+    tiny = Tiny(settings)
+    exact = float(tiny.loss(tiny.batch(0, 3)))
+    inference.for_inference(tiny.model, CPU, "int8")
+    assert any(isinstance(module, Int8Linear) for module in tiny.model.modules())
+    assert float(tiny.loss(tiny.batch(0, 3, dtype=torch.float32))) == pytest.approx(exact, rel=0.03)
