@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support import error_line, make_llama, run_stage, set_params
+from support import make_llama
 from tiny_model import CPU, VARIANTS, Tiny
 from transformers import AutoTokenizer, LlamaModel
 
@@ -24,7 +24,7 @@ def test_untrained_it_computes_what_transformers_does(tmp_path, changes):
     texts = torch.randint(300, (2, 16), generator=torch.Generator().manual_seed(0))
     lengths = np.array([7, 3])
     prompts, words = Packing.of(lengths, CPU), Packing.of(np.array([8, 8]), CPU)
-    cache = ours.read(ours.embedding(prompts.pack(texts[:, :8])), prompts, is_search=False)
+    cache, _ = ours.read(ours.embedding(texts[:, :8]), prompts, is_search=False)
     positions = torch.tensor(lengths)[:, None] + torch.arange(8)
     x = ours.embedding(texts.gather(1, positions).flatten())
     expected = theirs(texts).last_hidden_state.take_along_dim(positions[..., None], 1)
@@ -63,17 +63,3 @@ def test_a_prompt_is_the_code_and_any_nearest_summary(llama):
 def test_only_the_adapters_are_trained_and_saved():
     learnt = learnt_tensors(Tiny(VARIANTS["lm fusion"]).model)
     assert {name.split(".")[-3] for name in learnt if ".lm." in name} == {"lora_A", "lora_B"}
-
-
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        (None, "its model_type is bert, and must be llama"),
-        ({"tie_word_embeddings": False}, "its tie_word_embeddings is False"),
-    ],
-)
-def test_a_model_of_another_kind_is_refused(project, bert, tmp_path, capsys, changes, message):
-    source = make_llama(tmp_path / "other", **changes) if changes else bert
-    set_params(project, {"lm_fusion.model": str(source)})
-    run_stage(project, "inputs", status=1)
-    assert message in error_line(capsys)

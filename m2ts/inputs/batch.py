@@ -46,7 +46,7 @@ class Examples:
         """`features` may leave out an input, as that of the summaries when there are none."""
         self.inputs = [one for one in inputs.each if type(one) in features]
         self.fitted, self.features = inputs, features
-        lexicon = Lexicon(inputs.vocabularies[SUMMARY])
+        lexicon = Lexicon(inputs.vocabularies.get(SUMMARY, []))
         # For each input's strings, their ids in each vocabulary and their numbers in the lexicon.
         self.ids: dict[tuple[Kind, str], np.ndarray] = {}
         self.words: dict[Kind, np.ndarray] = {}
@@ -66,10 +66,14 @@ class Examples:
     def is_costly(self) -> bool:
         return any(one.is_costly for one in self.inputs)
 
-    def without_costly(self) -> Self:
-        cheap = copy(self)
-        cheap.inputs = [one for one in self.inputs if not one.is_costly]
-        return cheap
+    @property
+    def has_late_inputs(self) -> bool:
+        return any(one.joins_late for one in self.inputs)
+
+    def without_late_inputs(self) -> Self:
+        early = copy(self)
+        early.inputs = [one for one in self.inputs if not one.joins_late]
+        return early
 
     def columns(self, kind: Kind, rows: np.ndarray) -> "Columns":
         return Columns(self, kind, rows, torch.device("cpu"), torch.float32, None)

@@ -33,7 +33,8 @@ class Input(Configurable, ABC, Generic[Collated]):
     # Those are counted over the training rows, and inputs of one stage may share one.
     vocabularies: ClassVar[Mapping[str, str]] = {}
     is_copyable: ClassVar[bool] = False  # a summary may have its strings as words
-    is_costly: ClassVar[bool] = False  # it is left out of train.solo_epochs
+    is_costly: ClassVar[bool] = False  # a large model reads it, so fewer rows are held at once
+    joins_late: ClassVar[bool] = False  # it is left out of train.solo_epochs
     is_inherited: ClassVar[bool] = True  # fine-tuning keeps the base model's fit
     in_threads: ClassVar[bool] = False  # `encode` releases the GIL, or has too much to copy
 

@@ -45,14 +45,14 @@ class Prompt(NamedTuple):
 
 class LMPrompt(Input[Prompt]):
     name, sections = "lm", (PromptParams,)
-    is_costly = in_threads = True
+    is_costly = joins_late = in_threads = True
     _spelt: tuple[list[str], np.ndarray] | None = None  # the last lexicon, and its spellings
 
     def pretrained(self) -> list[str]:
         return [str(self.settings[PromptParams].model)]
 
     def fit(self, train: Sequence[Rows]) -> None:
-        save_language_model(self.pretrained()[0], self.folder)
+        save_language_model(self.pretrained()[0], "lm_fusion.model", self.folder)
 
     def encode(self, rows: Rows) -> Encoded:
         most, [line_end] = self.settings[PromptParams].max_code, self._subwords(["\n"])

@@ -57,12 +57,7 @@ def save_tokenizer(tokenizer: Any, folder: Path, longest: int | None = None) -> 
     backend.save(str(folder / TOKENIZER), pretty=False)
 
 
-def save_language_model(model: str, folder: Path) -> None:
-    with opened(model, "lm_fusion.model") as source:
-        config = source.load("AutoConfig")
-        # Its tokens must meet in attention alone, and its input embeddings also score words.
-        for name, needed in {"model_type": "llama", "tie_word_embeddings": True}.items():
-            if (found := getattr(config, name)) != needed:
-                raise ValueError(f"its {name} is {found}, and must be {needed}")
-        source.weights("AutoModel").save_pretrained(folder)
+def save_language_model(model: str, key: str, folder: Path) -> None:
+    with opened(model, key) as source:
+        source.weights("AutoModelForCausalLM").save_pretrained(folder)
         save_tokenizer(source.load("AutoTokenizer"), folder)

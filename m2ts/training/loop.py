@@ -61,8 +61,9 @@ class Run:
 def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Checkpoints) -> Run:
     params, run = trainer.params, _resume(trainer, checkpoints)
     per_epoch = math.ceil(len(train) / params.batch_size)
-    solo = params.solo_epochs * per_epoch * trainer.examples.is_costly
-    steps = min(params.epochs * per_epoch, params.max_steps or params.epochs * per_epoch)
+    solo = params.solo_epochs * per_epoch * trainer.examples.has_late_inputs
+    steps = params.epochs * per_epoch
+    steps = steps if params.max_steps is None else min(steps, params.max_steps)
     tell = say if trainer.group.writes else lambda _: None
     tell(f"training {parameter_counts(trainer.model)['parameters']:,} parameters")
     if solo + steps < per_epoch:

@@ -81,7 +81,9 @@ class LMFusion(Decoder[State]):
 
     def read(self, prompt: Prompt, inner: State, is_search: bool) -> FusedState:
         packing, subwords, spellings = prompt
-        cache = self.lm.read(self._embed(packing.pack(subwords)), packing, is_search)
+        cache, _ = self.lm.read(
+            packing.pad(self._embed(packing.pack(subwords))), packing, is_search
+        )
         vocabulary = self._candidates(spellings[: self.vocabulary_size])
         copies = None if inner.copyable is None else self._candidates(spellings[inner.copyable])
         return FusedState(inner, cache, packing.mask.sum(1), spellings, vocabulary, copies)
@@ -116,4 +118,4 @@ class LMFusion(Decoder[State]):
 
     def _candidates(self, spellings: Tensor) -> Candidates:
         bias = self.by_subwords[(spellings != NO_SUBWORD).sum(-1)].unsqueeze(-2)
-        return Candidates(self.lm.embedding(spellings[..., 0].clamp(min=0)), bias)
+        return Candidates(self.lm.output_vectors[spellings[..., 0].clamp(min=0)], bias)
