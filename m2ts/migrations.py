@@ -46,6 +46,8 @@ OLD_PRESETS: dict[str, tuple[Any, Any]] = {
     "train.schedule": ("linear", "constant"),
     "train.clip": (1.0, 0.0),
     "train.batch_size": (32, 32),
+    "train.label_smoothing": (0.1, 0.0),
+    "train.max_steps": (2800, None),
     "train.epochs": (6, 200),
     "train.patience": (20, 20),
     "train.select_by": ("bleu", "bleu"),

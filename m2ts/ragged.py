@@ -12,6 +12,10 @@ def cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
+def even_sample(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[:: -(-len(rows) // most)] if most else rows[:0]
+
+
 def rounded_up(size: int, step: int) -> int:
     """Each new shape makes the matrix library build a new kernel, so sizes come in steps."""
     return -(-size // step) * step

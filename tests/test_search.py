@@ -12,7 +12,7 @@ from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import start_search
 from m2ts.decoding.search import Hypothesis, beam_search, sample
 from m2ts.inputs.batch import Batch
-from m2ts.inputs.summaries import Summaries, Targets
+from m2ts.inputs.summaries import Targets
 from m2ts.inputs.tokens import Subtokens
 from m2ts.nn.packing import Packing
 from m2ts.runtime.inference import for_inference
@@ -35,7 +35,7 @@ def uncached_log_p(tiny, row, words):
     targets = torch.tensor([words])
     inputs = torch.tensor([[BOS, *words[:-1]]])
     summaries = Targets(Packing(np.ones((1, len(words)), bool), len(words), CPU), inputs, targets)
-    return -tiny.loss(Batch(tiny.batch(row).collated | {Summaries: summaries})).item()
+    return -tiny.loss(Batch(tiny.batch(row).collated | {tiny.model.target: summaries})).item()
 
 
 def with_end(found):

@@ -14,6 +14,7 @@ import torch
 from safetensors.torch import load_file
 from support import ROOT, command_of, error_line, run_stage, run_stages, set_params, tiny_params
 
+from m2ts.decoding.predict import Prediction
 from m2ts.experiments.suite import Suite
 from m2ts.folder import ModelFolder
 from m2ts.inputs.summaries import Summaries
@@ -108,9 +109,9 @@ def test_an_epoch_that_writes_one_sentence_for_all_is_not_the_best(project, monk
     def write(_group, _model, examples, rows, _params):
         """First the commonest words, and then a few right summaries."""
         if next(epochs) == 1:
-            return [["returns", "the", "a", "the", "."]] * len(rows)
+            return [Prediction(["returns", "the", "a", "the", "."], None)] * len(rows)
         right = examples.fitted[Summaries].texts(examples.columns(Summaries, rows[:2]))
-        return right + [["x"]] * len(rows[2:])
+        return [Prediction(words, None) for words in right + [["x"]] * len(rows[2:])]
 
     epochs = itertools.count(1)
     monkeypatch.setattr("m2ts.training.trainer.predict_together", write)

@@ -16,20 +16,21 @@ Words = tuple[int, ...]
 def mbr_choice(samples: Sequence[Hypothesis], params: DecodeParams) -> Hypothesis:
     """The most typical sample, improved with parts of the others. It keeps its probability."""
     if len(samples) == 1:
-        return samples[0]
+        return samples[0]._replace(agreement=1.0)
     drawn = [tuple(sample.words) for sample in samples]
     scorer, draws = PairwiseScorer(drawn), np.array([sample.draws for sample in samples])
 
-    def best_of(candidates: list[Words]) -> int:
-        worth = BLEU_SHARE * scorer.bleu(candidates) + (1 - BLEU_SHARE) * scorer.rouge_l(candidates)
-        return int(np.argmax(worth @ draws))
+    def worth(candidates: list[Words]) -> np.ndarray:
+        each = BLEU_SHARE * scorer.bleu(candidates) + (1 - BLEU_SHARE) * scorer.rouge_l(candidates)
+        return each @ draws / draws.sum()
 
-    typical = samples[best_of(drawn)]
+    worths = worth(drawn)
+    typical = samples[int(worths.argmax())]._replace(agreement=float(worths.max()))
     best = tuple(typical.words)
     for _ in range(params.splices):
         spliced = dict.fromkeys(new for other in drawn for new in _splices(best, other))
         candidates = [best, *(new for new in spliced if _is_allowed(new, best, params))]
-        if (better := candidates[best_of(candidates)]) == best:
+        if (better := candidates[worth(candidates).argmax()]) == best:
             break
         best = better
     return typical._replace(words=list(best))

@@ -8,7 +8,7 @@ import torch
 
 from m2ts.decoding.mbr import mbr_choice
 from m2ts.decoding.params import DecodeParams
-from m2ts.decoding.search import beam_search, sample
+from m2ts.decoding.search import Hypothesis, beam_search, sample
 from m2ts.decoding.state import SearchState
 from m2ts.inputs.batch import Examples
 from m2ts.models.architecture import Architecture
@@ -21,7 +21,7 @@ GPU_BEAMS = 2560  # a GPU wants as much work at once as it can get
 
 class Prediction(NamedTuple):
     words: list[str]
-    confidence: float
+    hypothesis: Hypothesis
 
 
 @torch.inference_mode()
@@ -39,15 +39,13 @@ def predict(
     advance: Callable[[int], None] = lambda _: None,
 ) -> dict[int, Prediction]:
     """A prediction for each of `rows`."""
-    predictions = {}
+    predictions, target = {}, examples.fitted[model.target]
     for part in cut(examples.by_length(rows), _batch_size(model, params)):
         search = sample if params.samples else beam_search
         found = search(start_search(model, examples, part), params)
         for row, hypotheses in zip(part.tolist(), found, strict=True):
             best = mbr_choice(hypotheses, params) if params.samples else hypotheses[0]
-            predictions[row] = Prediction(
-                [examples.lexicon[w] for w in best.words], best.confidence
-            )
+            predictions[row] = Prediction(target.spell(best.words, examples.lexicon), best)
         if examples.is_costly:
             release_memory()
         advance(len(part))
@@ -61,12 +59,12 @@ def predict_together(
     rows: np.ndarray,
     params: DecodeParams,
     advance: Callable[[int], None] = lambda _: None,
-) -> list[list[str]]:
-    """The words of each of `rows`, of which each process predicts its share."""
+) -> list[Prediction]:
+    """One for each of `rows`, of which each process predicts its share."""
     share = rows[group.rank :: group.size]
     found = predict(model, examples, share, params, lambda done: advance(done * group.size))
-    words = {row: one.words for part in group.gather(found) for row, one in part.items()}
-    return [words[row] for row in rows]
+    by_row = {row: one for part in group.gather(found) for row, one in part.items()}
+    return [by_row[row] for row in rows]
 
 
 def _batch_size(model: Architecture, params: DecodeParams) -> int:

@@ -21,7 +21,9 @@ class Hypothesis(NamedTuple):
     words: list[int]
     log_p: float
     steps: int  # its words, and the end mark if it got one
+    is_cut: bool  # it got none
     draws: int = 1  # how many samples came out as this
+    agreement: float = 0.0  # its mean score against them all, once it has been picked
 
     @property
     def confidence(self) -> float:
@@ -96,7 +98,7 @@ def _search(
             break
         beams = beams._replace(room=beams.room - ended.sum((1, 2)))
         beams = _grow(beams, choices, log_p, draws - ended, state)
-    return [found or [Hypothesis([], -math.inf, 1)] for found in finished]
+    return [found or [Hypothesis([], -math.inf, 1, True)] for found in finished]
 
 
 def _likeliest(
@@ -117,7 +119,8 @@ def _finished(
     whole = torch.cat([beams.history[owners, parents, 1:], choices[ends][:, None]], 1)
     found = beams.rows[owners], state.words(whole, owners), log_p[ends], draws[ends]
     for row, words, total, times in zip(*(part.tolist() for part in found), strict=True):
-        yield row, Hypothesis([word for word in words if word != EOS], total, len(words), times)
+        written = [word for word in words if word != EOS]
+        yield row, Hypothesis(written, total, len(words), words[-1] != EOS, times)
 
 
 def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: SearchState) -> Beams:

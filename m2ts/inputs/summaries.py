@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
 from m2ts.inputs.input import CUT, Encoded, Input
-from m2ts.params import Count, Section
+from m2ts.params import Count, Section, Sections
+from m2ts.ragged import Ragged
 from m2ts.syntax.subtokens import summary_words
 from m2ts.vocabulary import BOS, EOS, SUMMARY
 
@@ -31,9 +33,11 @@ class Targets(NamedTuple):
 
 
 class Summaries(Input[Targets]):
-    name, stage, sections = SUMMARY, "subtokens", (SummaryLimit,)
+    name, stage = SUMMARY, "subtokens"
+    sections: ClassVar[Sections] = (SummaryLimit,)
     vocabularies = {"words": SUMMARY}
     is_copyable = True
+    is_prose: ClassVar[bool] = False  # its words have their letter case and punctuation
 
     @property
     def limit(self) -> int:
@@ -47,14 +51,21 @@ class Summaries(Input[Targets]):
         """How many predictions the loss sums over."""
         return np.minimum(columns.lengths, self.limit) + 1
 
+    def numbers(self, columns: Columns) -> Ragged:
+        """Each summary as the decoder would write it, uncut."""
+        return columns.words("words")
+
+    def spell(self, numbers: Iterable[int], lexicon: list[str]) -> list[str]:
+        return [lexicon[number] for number in numbers]
+
     def texts(self, columns: Columns) -> list[list[str]]:
-        """The words of each, uncut."""
-        summaries, lexicon = columns.words("words"), columns.examples.lexicon
+        """The words of each, as they are scored."""
+        summaries, lexicon = self.numbers(columns), columns.examples.lexicon
         rows = np.split(summaries.values, summaries.offsets[1:-1])
-        return [[lexicon[word] for word in summary] for summary in rows]
+        return [summary_words(" ".join(self.spell(row.tolist(), lexicon))) for row in rows]
 
     def collate(self, columns: Columns) -> Targets:
-        summaries = columns.words("words").cropped(self.limit + 1)
+        summaries = self.numbers(columns).cropped(self.limit + 1)
         packing = columns.packing(self.lengths(columns))
         words = summaries.padded(packing.width)
         inputs = np.pad(words[:, :-1], [(0, 0), (1, 0)], constant_values=BOS)

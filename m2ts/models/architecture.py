@@ -35,6 +35,12 @@ class Architecture(nn.Module, Configurable, ABC):
             "model.copying": True,
             "model.relative_positions": 0,
             "train.learning_rate": 0.003,
+            "train.label_smoothing": 0.1,
+            "train.batch_size": 32,
+            "train.max_steps": 2800,
+            "train.valid_rows": 1000,
+            "decode.beam": 5,
+            "decode.calibration_rows": 500,
         },
         "paper": {  # Section 4.2
             "subtokens.max_code": 150,
@@ -62,8 +68,10 @@ class Architecture(nn.Module, Configurable, ABC):
             "train.batch_size": 32,
             "train.epochs": 200,
             "train.patience": 20,
+            "train.valid_rows": 1000,
             "decode.beam": 5,
             "decode.max_length": 50,
+            "decode.calibration_rows": 500,
         },
     }
     decoder: Decoder[Any]
@@ -88,7 +96,7 @@ class Architecture(nn.Module, Configurable, ABC):
         for module in self.modules() if self.training else ():
             if isinstance(module, Dropout):
                 module.redraw()
-        packing, words, _ = batch[Summaries]
+        packing, words, _ = batch[self.target]
         state = self.start(batch, is_search=False)
         written = Written(packing, preceding(words, PAD)[:, 1:], packing.positions, packing.width)
         return self.decoder(written, state), state.copyable

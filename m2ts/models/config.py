@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal, Self
 
 from m2ts.inputs.input import FittedInputs, Kinds
-from m2ts.inputs.summaries import Summaries
 from m2ts.models.architecture import Architecture
 from m2ts.models.registry import find_architecture
 from m2ts.params import Params, Section, Settings
@@ -52,7 +51,7 @@ class ModelConfig:
 
     @property
     def inputs(self) -> Kinds:
-        return [*self.sources, Summaries]
+        return [*self.sources, self.architecture.target]
 
     @property
     def sections(self) -> list[type[Section]]:

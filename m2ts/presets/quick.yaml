@@ -20,6 +20,14 @@ embed:
   precision: float32
 retrieval:
   neighbours: 0
+lm:
+  model: HuggingFaceTB/SmolLM2-360M
+  max_code: 192
+  context: true
+  tree: false
+  grounding: 1.0
+  one_sentence: true
+  lora_rank: 16
 lm_fusion:
   model: null
   max_code: 64
@@ -55,24 +63,26 @@ train:
   schedule: linear
   decay: 1.0
   clip: 1.0
-  label_smoothing: 0.1
-  batch_size: 32
+  label_smoothing: auto
+  batch_size: auto
   accumulate: 1
   solo_epochs: 0
   epochs: 6
-  max_steps: 2800
+  max_steps: auto
   patience: 20
+  valid_rows: auto
   select_by: cider
   precision: auto
   seed: 0
   init_from: null
 decode:
-  beam: 5
+  beam: auto
   min_length: 2
   max_length: 30
   length_penalty: 1.0
   no_repeat: 3
   samples: 0
   splices: 0
+  calibration_rows: auto
   batch_size: auto
   precision: auto

@@ -51,6 +51,11 @@ class Run:
             "share_seen": round(min(1.0, self.pairs / train_rows), 4),
         }
 
+    def keep_as_best(self, trainer: Trainer) -> None:
+        weights = trainer.optimizer.weights
+        self.best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
+        self.best_step = self.step
+
     def merits(self, by: str, phase: range) -> list[tuple[float, float]]:
         """Of each epoch that a phase has finished. The loss settles a tie."""
         points = (point for point in self.curve if point["step"] > phase.start)
@@ -69,6 +74,10 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
     if solo + steps < per_epoch:
         share = f"{steps * params.batch_size / len(train):.0%}"
         tell(f"train.max_steps lets this run see only {share} of the {len(train):,} training rows")
+    if not steps or not trainer.optimizer.weights:
+        _validate(run, trainer, valid, trainer.validation_loss(train))
+        run.keep_as_best(trainer)
+        return run
     # Each phase has a schedule of its own, and the model comes from the last.
     for learner, phase in ((trainer.solo(), range(solo)), (trainer, range(solo, solo + steps))):
         is_last = learner is trainer
@@ -76,11 +85,9 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
             is_last and stops_early(params, run.merits(params.select_by, phase))
         ):
             rate = _train_epoch(run, learner, train, phase, checkpoints)
-            _validate(run, learner, valid)
+            _validate(run, learner, valid, float(run.loss) / run.words)
             if epochs_since_best(run.merits(params.select_by, phase)) == 0:
-                weights = trainer.optimizer.weights
-                run.best = {name: weight.to("cpu", copy=True) for name, weight in weights.items()}
-                run.best_step = run.step
+                run.keep_as_best(trainer)
             figures = EPOCH_FIGURES.format(**run.curve[-1])
             tell(f"epoch {len(run.curve)}: {figures}, {rate:,.1f} pairs/s")
     return run
@@ -130,11 +137,8 @@ def _check(run: Run, trainer: Trainer, checkpoints: Checkpoints) -> None:
         checkpoints.save(run.step, {"run": vars(run), "optimizer": trainer.optimizer.state_dict()})
 
 
-def _validate(run: Run, trainer: Trainer, valid: np.ndarray) -> None:
-    losses = {
-        "train_loss": float(run.loss) / run.words,
-        "valid_loss": trainer.validation_loss(valid),
-    }
+def _validate(run: Run, trainer: Trainer, valid: np.ndarray, train_loss: float) -> None:
+    losses = {"train_loss": train_loss, "valid_loss": trainer.validation_loss(valid)}
     if not all(map(math.isfinite, losses.values())):
         raise _diverged(run)
     figures = losses | trainer.validation_scores(valid)

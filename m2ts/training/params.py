@@ -30,8 +30,9 @@ class TrainParams(BaseModelParams):
     batch_size: Count
     solo_epochs: Natural
     epochs: Count
-    max_steps: Count | None
+    max_steps: Natural | None
     patience: Count
+    valid_rows: Count
     select_by: Literal["cider", "bleu", "loss"]
     precision: Precision
     seed: Seed

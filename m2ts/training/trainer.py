@@ -10,19 +10,19 @@ from torch import Tensor, nn
 from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict_together
 from m2ts.inputs.batch import Examples, Update
-from m2ts.inputs.summaries import Summaries
 from m2ts.models.architecture import Architecture
-from m2ts.ragged import cut
+from m2ts.ragged import cut, even_sample
 from m2ts.runtime.device import dtype_for
 from m2ts.runtime.processes import ProcessGroup
 from m2ts.scoring.bleu import add_one_bleu, bleu_counts
 from m2ts.scoring.cider import cider
 from m2ts.scoring.ngrams import NGrams
+from m2ts.syntax.subtokens import summary_words
 from m2ts.training.loss import summed_loss
 from m2ts.training.optimizer import Optimizer
 from m2ts.training.params import TrainParams
 
-LOSS_ROWS, SCORED_ROWS = 10_000, 1000  # the most that each validation reads
+LOSS_ROWS = 4  # for each row that is summarised, as the loss costs far less
 
 
 class Trainer:
@@ -38,18 +38,18 @@ class Trainer:
         self.dtype = dtype_for(params.precision, group.device)
         self.optimizer = Optimizer(model.to(group.device), params, self.dtype)
         self._micro_batches = group.size * accumulate
-        self._summaries = examples.fitted[Summaries]
+        self._summaries = examples.fitted[model.target]
         self._shared: nn.Module = model
         if group.size > 1:
-            has_solo = examples.is_costly and params.solo_epochs > 0
+            has_solo = examples.has_late_inputs and params.solo_epochs > 0
             self._shared = nn.parallel.DistributedDataParallel(
                 model, find_unused_parameters=has_solo
             )
 
     def solo(self) -> Self:
-        """A trainer of the same model that leaves out its costly inputs."""
+        """A trainer of the same model that leaves out the inputs that join late."""
         solo = copy(self)
-        solo.examples = self.examples.without_costly()
+        solo.examples = self.examples.without_late_inputs()
         return solo
 
     def update(self, rows: np.ndarray, step: int, rate: float) -> Tensor:
@@ -72,7 +72,7 @@ class Trainer:
     @torch.no_grad()
     def validation_loss(self, rows: np.ndarray) -> float:
         """The mean over words."""
-        rows, group = _even_sample(rows, LOSS_ROWS), self.group
+        rows, group = even_sample(rows, LOSS_ROWS * self.params.valid_rows), self.group
         self.model.eval()
         total = torch.zeros((), device=group.device)
         size = -(-self.params.batch_size // self._micro_batches)
@@ -83,22 +83,22 @@ class Trainer:
     def validation_scores(self, rows: np.ndarray) -> dict[str, float]:
         """Of greedy summaries. One sentence for all rows can win on BLEU, but not on CIDEr."""
         self.model.eval()
-        rows, greedy = _even_sample(rows, SCORED_ROWS), DecodeParams.greedy(self._summaries.limit)
-        words = predict_together(self.group, self.model, self.examples, rows, greedy)
-        ngrams = NGrams.of(words, self._summaries.texts(self.examples.columns(Summaries, rows)))
+        rows = even_sample(rows, self.params.valid_rows)
+        greedy = DecodeParams.greedy(self._summaries.limit)
+        found = predict_together(self.group, self.model, self.examples, rows, greedy)
+        words = [summary_words(" ".join(one.words)) for one in found]
+        ngrams = NGrams.of(
+            words, self._summaries.texts(self.examples.columns(self.model.target, rows))
+        )
         bleu = 100 * add_one_bleu(bleu_counts(ngrams))
         return {"valid_bleu": float(bleu.mean()), "valid_cider": float(cider(ngrams).mean())}
 
     def words_in(self, rows: np.ndarray) -> int:
-        return int(self._summaries.lengths(self.examples.columns(Summaries, rows)).sum())
+        return int(self._summaries.lengths(self.examples.columns(self.model.target, rows)).sum())
 
     def _loss(
         self, model: nn.Module, rows: np.ndarray, update: Update | None
     ) -> tuple[Tensor, Tensor]:
         batch = self.examples.batch(rows, self.group.device, self.dtype, update)
         scores, copyable = model(batch)
-        return summed_loss(scores, copyable, batch[Summaries], self.params.label_smoothing)
-
-
-def _even_sample(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows[:: -(-len(rows) // most)]
+        return summed_loss(scores, copyable, batch[self.model.target], self.params.label_smoothing)
