@@ -1,8 +1,9 @@
-"""Summarise the test split."""
+"""Summarise the test split, and calibrate confidence on the validation rows."""
 
 from pathlib import Path
 
 from m2ts.console import progress, run_stage
+from m2ts.decoding.confidence import CalibrationParams, Case, calibrate
 from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict_together
 from m2ts.folder import SEARCH, ModelFolder
@@ -10,6 +11,7 @@ from m2ts.inputs.batch import Examples
 from m2ts.inputs.build import column_of, read_features, rows_of
 from m2ts.models.stored import load_model
 from m2ts.pipeline.stage import planned
+from m2ts.ragged import even_sample
 from m2ts.runtime.inference import for_inference
 from m2ts.runtime.processes import DeviceParams, join_group
 from m2ts.store import write_json, write_lines
@@ -21,12 +23,22 @@ def main(build: Path, model: Path, out: Path, split: str = "test") -> None:
         config, inputs, network = load_model(ModelFolder.open(model))
         network = for_inference(network, group.device, params.precision)
         examples = Examples(inputs, read_features(config.sources, build))
-        with progress("Decoding", len(rows)) as advance:
-            found = predict_together(group, network, examples, rows, params, advance)
+        valid = even_sample(
+            rows_of("valid", build), CalibrationParams.of(plan.params).calibration_rows
+        )
+        with progress("Decoding", len(rows) + len(valid)) as advance:
+            found, checked = (
+                predict_together(group, network, examples, own, params, advance)
+                for own in (rows, valid)
+            )
         if group.writes:
             by_id = zip(column_of("id", rows, build), found, strict=True)
-            write_lines(out, (f"{key}\t{' '.join(words)}" for key, words in by_id))
-            write_json(model / SEARCH, {"decode": params.model_dump()})
+            write_lines(out, (f"{key}\t{' '.join(one.words)}" for key, one in by_id))
+            names, code, references = (
+                column_of(c, valid, build) for c in ("name", "code", "summary")
+            )
+            calibration = calibrate(list(map(Case, checked, names, code)), references)
+            write_json(model / SEARCH, {"decode": params.model_dump(), "calibration": calibration})
 
 
 if __name__ == "__main__":

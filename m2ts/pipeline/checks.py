@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from m2ts.corpus.params import FurtherParams, SourceParams, SplitParams
+from m2ts.decoding.confidence import CalibrationParams
 from m2ts.decoding.params import DecodeParams
 from m2ts.errors import M2TSError
 from m2ts.migrations import refuse_old_params
@@ -19,7 +20,7 @@ from m2ts.vocabulary import VocabularyParams
 # Those that every run reads, beside its model's.
 SECTIONS = (
     *(FurtherParams, SourceParams, SplitParams, VocabularyParams),
-    *(TrainParams, MemoryParams, DecodeParams, DeviceParams),
+    *(TrainParams, MemoryParams, DecodeParams, CalibrationParams, DeviceParams),
 )
 
 

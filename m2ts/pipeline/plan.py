@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from m2ts.corpus.params import FurtherParams, RejectParams, SourceParams, SplitParams
+from m2ts.decoding.confidence import CalibrationParams
 from m2ts.decoding.params import DecodeParams
 from m2ts.errors import M2TSError
 from m2ts.inputs.build import INPUT_STAGES
@@ -46,7 +47,7 @@ def planners(written: Params) -> dict[str, Callable[[], Plan]]:
         "retrieve": partial(plan, "retrieve"),
         "audit": partial(plan, "audit"),
         "train": partial(plan, "train", [*config.sections, TrainParams], model_code, base),
-        "decode": partial(plan, "decode", [DecodeParams], model_code),
+        "decode": partial(plan, "decode", [DecodeParams, CalibrationParams], model_code),
         "score": partial(plan, "score", models=[ENCODER]),
     }
 

@@ -1,0 +1,77 @@
+"""How much of a summary its function's author would have written too, learnt on validation rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from m2ts.decoding.predict import Prediction
+from m2ts.params import Natural, Section
+from m2ts.syntax.keywords import telling_words
+
+Calibration = Mapping[str, float]  # a weight for each of the signs, and for `constant`
+SHRINKAGE = 20  # as many rows, that show no sign to matter
+STEM = 5  # letters by which words are matched
+CODE_READ = 4000  # characters
+
+
+class CalibrationParams(Section):
+    section = "decode"
+    calibration_rows: Natural
+
+
+class Case(NamedTuple):
+    prediction: Prediction
+    name: str
+    code: str
+
+
+def confidence(case: Case, calibration: Calibration | None) -> float:
+    """With no calibration, the geometric mean of the words' probabilities."""
+    if calibration is None:
+        return case.prediction.hypothesis.confidence
+    if not case.prediction.words or case.prediction.hypothesis.is_cut:
+        return 0.0
+    signs = _signs(case) | {"constant": 1.0}
+    return min(1.0, max(0.0, sum(weight * signs[name] for name, weight in calibration.items())))
+
+
+def calibrate(cases: Sequence[Case], references: Sequence[str]) -> Calibration | None:
+    """A ridge regression from each summary's signs to its overlap with the reference."""
+    from sklearn.linear_model import Ridge  # slow to import
+
+    pairs = [pair for pair in zip(cases, references, strict=True) if pair[0].prediction.words]
+    if not pairs:
+        return None
+    signs = [_signs(case) for case, _ in pairs]
+    overlaps = [overlap(" ".join(case.prediction.words), reference) for case, reference in pairs]
+    table = np.array([[*own.values()] for own in signs])
+    spreads = table.std(0).clip(min=0.01)
+    fitted = Ridge(SHRINKAGE).fit(table / spreads, overlaps)
+    weights = dict(zip(signs[0], fitted.coef_ / spreads, strict=True))
+    return {k: round(float(w), 5) for k, w in (weights | {"constant": fitted.intercept_}).items()}
+
+
+def overlap(summary: str, reference: str) -> float:
+    """The F1 of their telling words."""
+    own, other = _stems(summary), _stems(reference)
+    return 2 * len(own & other) / max(1, len(own) + len(other))
+
+
+def _signs(case: Case) -> dict[str, float]:
+    (words, hypothesis), name, code = case.prediction, _stems(case.name), case.code[:CODE_READ]
+    written = _stems(" ".join(words))
+    return {
+        "probability": hypothesis.confidence,
+        "agreement": hypothesis.agreement,
+        "length": math.log(hypothesis.steps),
+        "code_length": math.log(len(code)),
+        "name_length": math.log1p(len(name)),
+        "name_used": len(written & name) / max(1, len(name)),
+        "in_code": len(written & _stems(code)) / max(1, len(written)),
+    }
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:STEM] for word in telling_words(text)}
