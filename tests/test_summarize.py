@@ -23,11 +23,15 @@ def model(trained):
     return trained / "build/model"
 
 
-@pytest.mark.parametrize("is_best", [False, True])
-def test_summarize_and_decode_give_the_same_words(project, corpus, llama, capsys, is_best):
-    best = {"retrieval.neighbours": 2, "lm_fusion.model": str(llama), "decode.samples": 8}
-    best |= {"decode.splices": 2, "train.solo_epochs": 1}
-    set_params(project, {"train.epochs": 2} | (best if is_best else {}))
+@pytest.mark.parametrize("system", ["m2ts", "lm fusion", "lm"])
+def test_summarize_and_decode_give_the_same_words(project, corpus, llama, capsys, system):
+    sampled = {"retrieval.neighbours": 2, "decode.samples": 8, "decode.splices": 2}
+    settings = {
+        "m2ts": {},
+        "lm fusion": sampled | {"lm_fusion.model": str(llama), "train.solo_epochs": 1},
+        "lm": sampled | {"model.name": "lm", "lm.model": str(llama), "lm.tree": True},
+    }
+    set_params(project, {"train.epochs": 2} | settings[system])
     for stage in ("inputs", "train", "decode"):
         run_stage(project, stage)
     with chdir(project / "metrics"):

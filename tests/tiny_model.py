@@ -14,7 +14,6 @@ from m2ts.corpus.parsed import Rows
 from m2ts.inputs.batch import Examples
 from m2ts.inputs.build import INPUT_STAGES, build_stage, fitted_inputs, read_features
 from m2ts.inputs.input import FittedInputs
-from m2ts.inputs.summaries import Summaries
 from m2ts.models.config import ModelConfig
 from m2ts.models.registry import TABLE_2
 from m2ts.store import write_table
@@ -31,7 +30,10 @@ VARIANTS = {
     "retrieval": {"retrieval.neighbours": 2},
     "lm fusion": {"lm_fusion.model": "tiny", "retrieval.neighbours": 2},
     "lm fusion alone": {"lm_fusion.model": "tiny", "model.copying": False, "model.decoder": "gru"},
+    "lm": {"model.name": "lm"},
+    "lm with every input": {"model.name": "lm", "lm.tree": True, "retrieval.neighbours": 2},
 }
+STARTS_AT_ZERO = ("decoder.gates.weight", "decoder.tree.output.weight")  # which would hide faults
 SCRATCH = TemporaryDirectory()
 
 
@@ -51,6 +53,11 @@ def built(count, **settings):
     models = {"embed.model": pretrained(make_bert), "lm_fusion.lora_rank": 2}
     if settings.get("lm_fusion.model"):
         models["lm_fusion.model"] = pretrained(make_llama)
+    if settings.get("model.name") == "lm":
+        models |= {
+            "lm.model": settings.get("lm.model") or pretrained(make_llama),
+            "lm.lora_rank": 2,
+        }
     params, build = tiny_params(settings | models), Path(mkdtemp(dir=SCRATCH.name))
     rows = pa.Table.from_pylist(list(pairs(count + 2))).to_pydict()
     rows |= table_of(rows["code"]) | {"split": ["train"] * count + ["valid", "test"]}
@@ -75,7 +82,7 @@ class Tiny:
         torch.manual_seed(0)
         self.model = self.config.build(self.inputs).double().eval()
         for name, weight in self.model.named_parameters():
-            if "lora_B" in name or name == "decoder.gates.weight":  # at zero they would hide faults
+            if "lora_B" in name or name in STARTS_AT_ZERO:
                 weight.data.normal_(std=0.2)
 
     def batch(self, *rows, device=CPU, dtype=torch.float64, update=None):
@@ -87,4 +94,4 @@ class Tiny:
         return Examples.of(self.inputs, self.config.sources, Rows.of(parsed))
 
     def loss(self, batch):
-        return summed_loss(*self.model(batch), batch[Summaries])[0]
+        return summed_loss(*self.model(batch), batch[self.model.target])[0]

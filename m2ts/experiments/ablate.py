@@ -14,7 +14,7 @@ from m2ts.experiments.suite import Overrides, Suite, overridden
 from m2ts.params import PARAMS, Params, flattened, read_yaml
 from m2ts.tools import dvc, git
 
-PATH_PARAMS = ("data.path", "train.init_from", "embed.model", "lm_fusion.model")
+PATH_PARAMS = ("data.path", "train.init_from", "embed.model", "lm.model", "lm_fusion.model")
 
 
 def ablate(suite: Suite, seeds: int, rows: Sequence[str]) -> SuiteRuns:

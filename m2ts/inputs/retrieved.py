@@ -85,13 +85,13 @@ class RetrievedSummaries(Input[Neighbours]):
         }
 
     def collate(self, columns: Columns) -> Neighbours:
-        is_shown = _is_shown(columns)
-        packing = columns.packing(limits := np.where(is_shown, columns.lengths, 1))
+        shows = is_shown(columns)
+        packing = columns.packing(limits := np.where(shows, columns.lengths, 1))
         words, *features = (
             column.cropped(limits).padded(packing.width)
             for column in [columns.words("words"), *map(columns.__getitem__, FEATURES)]
         )
-        shown = np.stack(features, -1) * is_shown[:, None, None]
+        shown = np.stack(features, -1) * shows[:, None, None]
         return Neighbours(packing, columns.tensor(words), columns.tensor(shown))
 
     @cached_property
@@ -103,10 +103,10 @@ def nearest_summaries(columns: Columns) -> Ragged:
     """The words of each row's very nearest summary, if it is shown any."""
     ranks = columns["rank"]
     lengths = np.bincount(ranks.owners[ranks.values == 0])
-    return columns.words("words").cropped(lengths * (_is_shown(columns) & (ranks.lengths > 1)))
+    return columns.words("words").cropped(lengths * (is_shown(columns) & (ranks.lengths > 1)))
 
 
-def _is_shown(columns: Columns) -> np.ndarray:
+def is_shown(columns: Columns) -> np.ndarray:
     if columns.update is None:
         return np.ones(len(columns.rows), bool)
     return (columns.rows + columns.update.step) % WITHHELD_ONE_IN > 0

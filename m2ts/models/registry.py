@@ -14,6 +14,7 @@ TABLE_2 = (
     *("code-nn", "hybrid-deepcom", "code2seq", "code-gnn-gru", "v-transformer"),
     *("neuralcodesum", "mmtrans", "sg-trans", "m2ts"),
 )
+BUILT_IN = (*TABLE_2, "lm")
 MACHINERY = ("architecture", "config", "own", "registry", "stored")  # modules that are no system
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
@@ -26,7 +27,7 @@ def find_architecture(name: str, project: Path | None) -> type[Architecture]:
         raise M2TSError(f"{OWN_MODELS}/{file}.py has the name of a built-in model; rename it")
     if not is_built_in and not is_own:
         raise M2TSError(
-            f"model.name cannot be {name!r}: it is none of {', '.join(TABLE_2)}, and the current "
+            f"model.name cannot be {name!r}: it is none of {', '.join(BUILT_IN)}, and the current "
             f"folder is in no project that has {OWN_MODELS}/{file or 'NAME'}.py"
         )
     if project and is_own:

@@ -11,7 +11,7 @@ from m2ts.errors import M2TSError
 from m2ts.migrations import refuse_old_params
 from m2ts.models.config import ModelConfig, resolved
 from m2ts.models.own import import_own, own_modules
-from m2ts.models.registry import TABLE_2, find_architecture
+from m2ts.models.registry import BUILT_IN, find_architecture
 from m2ts.params import Params, Section, Settings, flattened
 from m2ts.runtime.processes import DeviceParams
 from m2ts.training.params import MemoryParams, TrainParams
@@ -35,7 +35,7 @@ def check_params(written: Params) -> None:
 def check_keys(values: Mapping[str, object], *, any_section: bool = False) -> None:
     """Refuse a dotted key that nothing reads. A whole section may be for the user's own stages."""
     refuse_old_params(values)
-    for name in TABLE_2:
+    for name in BUILT_IN:
         find_architecture(name, None)
     for name in own_modules(Path.cwd()):
         if _unknown(values, any_section):  # no more than need be, as a file may be unfinished

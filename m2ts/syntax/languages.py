@@ -9,6 +9,7 @@ from m2ts.syntax.python import Python
 
 GRAMMARS: dict[str, Grammar] = {"java": Java(), "python": Python()}
 SUFFIXES = {".java": "java", ".py": "python", ".pyw": "python"}
+LINE_COMMENT = {"java": "//", "python": "#"}
 PYTHON_DEF = re.compile(r"^\ufeff?[ \t]*(?:async[ \t]+)?def[ \t]+\w", re.MULTILINE)
 
 

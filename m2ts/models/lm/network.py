@@ -1,0 +1,81 @@
+"""The language model, with whichever further inputs the params ask for."""
+
+from dataclasses import replace
+
+from m2ts.inputs.ast_graph import AstGraph
+from m2ts.inputs.batch import Batch
+from m2ts.inputs.doc_prompt import DocPrompt
+from m2ts.inputs.input import FittedInputs, Kinds
+from m2ts.inputs.node_vectors import NodeVectors
+from m2ts.inputs.retrieved import RetrievalParams
+from m2ts.inputs.retrieved_examples import RetrievedExamples
+from m2ts.inputs.subwords import LMSource, SubwordSummaries
+from m2ts.models.architecture import Architecture
+from m2ts.models.lm.decoder import Continuation, LMDecoder
+from m2ts.models.lm.grounding import Grounding
+from m2ts.models.lm.tree import TREE_WIDTH, TreeReader
+from m2ts.models.m2ts.msa import MSA, MsaParams
+from m2ts.nn.attention import Memory
+from m2ts.nn.language_model import LanguageModel
+from m2ts.params import Amount, Natural, Settings
+
+TUNING = {
+    "train.optimizer": "adamw",
+    "train.learning_rate": 0.001,
+    "train.momentum": 0.9,
+    "train.warmup": 200,
+    "train.schedule": "linear",
+    "train.clip": 1.0,
+    "train.label_smoothing": 0.0,
+    "train.batch_size": 8,
+    "train.epochs": 1,
+    "train.max_steps": 48,
+    "train.valid_rows": 32,
+    "decode.beam": 1,
+    "decode.calibration_rows": 200,
+}
+
+
+class LMParams(LMSource):
+    free = ("grounding", "one_sentence")
+    lora_rank: Natural
+    grounding: Amount
+    one_sentence: bool
+    tree: bool
+
+
+class LM(Architecture):
+    inputs, target = (DocPrompt,), SubwordSummaries
+    sections = (LMParams, RetrievalParams, MsaParams)
+    suits_int8 = True
+    defaults = {"quick": TUNING, "paper": TUNING}  # the paper has no such system
+    decoder: LMDecoder
+
+    @classmethod
+    def inputs_for(cls, settings: Settings) -> Kinds:
+        retrieved = (RetrievedExamples,) if settings[RetrievalParams].neighbours else ()
+        tree = (NodeVectors, AstGraph) if settings[LMParams].tree else ()
+        return (*cls.inputs, *retrieved, *tree)
+
+    def __init__(self, settings: Settings, inputs: FittedInputs) -> None:
+        super().__init__(settings, inputs)
+        self.params, prompt = settings[LMParams], inputs[DocPrompt]
+        lm = LanguageModel(prompt.folder, self.params.lora_rank)
+        self.msa = tree = None
+        if self.params.tree:
+            self.msa = MSA(settings[MsaParams], inputs[NodeVectors].width, TREE_WIDTH)
+            tree = TreeReader(lm.embedding.embedding_dim)
+        self.decoder = LMDecoder(lm, prompt.spellings(), tree, self.params.one_sentence)
+
+    def encode(self, batch: Batch) -> list[Memory]:
+        packing, subwords, *_ = batch[DocPrompt]
+        memories = [Memory(self.decoder.lm.embedding(packing.pack(subwords)), packing)]
+        if self.msa:
+            nodes = batch[NodeVectors]
+            memories.append(Memory(self.msa(nodes, batch[AstGraph]), nodes.packing))
+        return memories
+
+    def start(self, batch: Batch, is_search: bool) -> Continuation:
+        state, prompt = self.decoder.start(self.encode(batch), is_search), batch[DocPrompt]
+        bonuses = self.params.grounding * prompt.worths[:, None]
+        return replace(state, grounding=Grounding(prompt.hints, bonuses, is_search))
