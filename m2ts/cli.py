@@ -18,6 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+TRUSTED = 0.4  # the least confidence at which a summary is written into code
+
 Paths = Annotated[
     list[str] | None,
     Argument(help="Source files, folders, archives or corpora; - or none for standard input."),
@@ -97,7 +99,9 @@ def extract(paths: Paths = None) -> None:
 @app.command()
 def summarize(
     paths: Paths = None,
-    model: Annotated[Path | None, Option(help="A model folder, if not build/model.")] = None,
+    model: Annotated[
+        str | None, Option(help="A model folder, or a language model's name on huggingface.co.")
+    ] = None,
     as_json: AsJson = False,
     diff: Annotated[
         bool, Option("--diff", help="Print a patch that documents the undocumented.")
@@ -115,10 +119,13 @@ def summarize(
     exclude: Annotated[
         list[str] | None, Option(metavar="GLOB", help="As a line of .gitignore; repeatable.")
     ] = None,
-    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out weaker summaries.")] = 0,
+    min_confidence: Annotated[
+        float | None,
+        Option(min=0, max=1, help=f"Leave out weaker summaries; {TRUSTED} in a patch, else 0."),
+    ] = None,
     precision: Annotated[Precision | None, Option(help="If not the model's own.")] = None,
 ) -> None:
-    """Summarise functions with a trained model."""
+    """Summarise functions, with the project's model or, outside one, a pretrained one."""
     if as_json and (diff or write):
         raise M2TSError("--json does not go with --diff or --write")
     if check and (as_json or diff or write):
@@ -137,13 +144,13 @@ def summarize(
         summarize.document(
             summarizer,
             selection,
-            min_confidence,
+            TRUSTED if min_confidence is None else min_confidence,
             public_only=not private_too,
             diff=diff,
             write=write,
         )
     else:
-        summarize.print_summaries(summarizer, selection, min_confidence, as_json)
+        summarize.print_summaries(summarizer, selection, min_confidence or 0, as_json)
 
 
 @app.command()

@@ -29,7 +29,8 @@ class ModelFolder:
     params: Params
     vocabularies: Vocabularies
     languages: list[str]
-    migrated: TemporaryDirectory[str] | None = field(default=None, repr=False)  # what had to change
+    # Has the weights, parts and search, where those at `path` are not in that format.
+    converted: TemporaryDirectory[str] | None = field(default=None, repr=False)
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -47,11 +48,11 @@ class ModelFolder:
             for name, expected in config["sha256"].items():
                 if not (path / name).is_file() or checksum(path / name) != expected:
                     raise M2TSError(f"{path} is damaged: {name} is missing or has changed")
-            params, migrated = config["params"], None
+            params, converted = config["params"], None
             if config["format"] < FORMAT:
-                migrated = TemporaryDirectory(prefix="m2ts-")
-                params = migrate_model(path, params, Path(migrated.name))
-            return cls(path, params, read_json(path / VOCABULARY), config["languages"], migrated)
+                converted = TemporaryDirectory(prefix="m2ts-")
+                params = migrate_model(path, params, Path(converted.name))
+            return cls(path, params, read_json(path / VOCABULARY), config["languages"], converted)
         except UNREADABLE as error:
             raise M2TSError(f"{path} is damaged: {CONFIG} cannot be read ({error!r})") from error
 
@@ -95,4 +96,4 @@ class ModelFolder:
 
     @property
     def _home(self) -> Path:
-        return Path(self.migrated.name) if self.migrated else self.path
+        return Path(self.converted.name) if self.converted else self.path

@@ -1,9 +1,8 @@
-"""A trained model, pointed at any code."""
+"""A model, pointed at any code."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,17 +11,19 @@ import pyarrow as pa
 from m2ts.corpus.extract import rows_of
 from m2ts.corpus.parse import with_trees
 from m2ts.corpus.parsed import Rows
-from m2ts.corpus.rows import Pair, Row
+from m2ts.corpus.rows import ROWS, Pair, Row
+from m2ts.decoding.confidence import Calibration, Case, confidence
+from m2ts.decoding.habits import as_documented
 from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict
 from m2ts.decoding.prose import as_prose
 from m2ts.errors import M2TSError
 from m2ts.folder import ModelFolder
 from m2ts.inputs.batch import Examples
+from m2ts.model_choice import find_model, stored_search
 from m2ts.models.stored import load_model
 from m2ts.parallel import chunked
-from m2ts.params import Precision, read_yaml
-from m2ts.presets import preset
+from m2ts.params import DecodePrecision
 from m2ts.runtime.device import pick_device
 from m2ts.runtime.inference import for_inference
 from m2ts.syntax.languages import GRAMMARS
@@ -30,6 +31,7 @@ from m2ts.syntax.params import ParseParams
 
 # Enough to sort into batches of even length; fewer if they are costly, so that results keep coming.
 ROWS_AT_ONCE, COSTLY_ROWS_AT_ONCE = 2048, 192
+TEXTS = pa.schema(map(ROWS.field, ("language", "name", "code", "context")))
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Summary:
 
     text: str | None = None  # as prose
     words: tuple[str, ...] = ()  # as the model wrote them
-    confidence: float = 0.0  # the geometric mean of the words' probabilities
+    confidence: float = 0.0  # the share of its words that the author is expected to have used too
     error: str | None = None
 
     def __str__(self) -> str:
@@ -46,22 +48,27 @@ class Summary:
 
 
 class Summarizer:
-    def __init__(self, folder: ModelFolder, search: DecodeParams) -> None:
-        self.folder, self.search = folder, search
+    def __init__(
+        self, folder: ModelFolder, search: DecodeParams, calibration: Calibration | None = None
+    ) -> None:
+        self.folder, self.search, self._calibration = folder, search, calibration
         self._config, self._inputs, model = load_model(folder)
         self._model = for_inference(model, pick_device(), search.precision)
 
     @classmethod
     def load(
-        cls, path: str | PathLike[str] = "build/model", *, precision: Precision | None = None
+        cls, path: str | PathLike[str] | None = None, *, precision: DecodePrecision | None = None
     ) -> Self:
-        """Open a model folder. It decodes as its `decode` stage did, unless given a precision."""
-        folder = ModelFolder.open(Path(path))
-        values = read_yaml(folder.search) if folder.search.exists() else preset("quick")
-        search = DecodeParams.of(values).model_dump() | (
-            {"precision": precision} if precision else {}
-        )
-        return cls(folder, DecodeParams.of({"decode": search}))
+        """Open a model folder, or a pretrained language model by its folder or its name.
+
+        With neither, take the model of the project around the current folder or, outside any, the
+        default pretrained one. It decodes as its `decode` stage did, unless given a precision.
+        """
+        folder = find_model(path)
+        values = stored_search(folder)
+        search = DecodeParams.of(values).model_dump()
+        search |= {"precision": precision} if precision else {}
+        return cls(folder, DecodeParams.of({"decode": search}), values.get("calibration"))
 
     @property
     def languages(self) -> list[str]:
@@ -98,16 +105,18 @@ class Summarizer:
         return f"the model was not trained on {row.language.capitalize()}"
 
     def _parsed_and_summarised(self, rows: Sequence[Row]) -> list[Summary]:
-        texts = {
-            name: [getattr(row, name) for row in rows] for name in ("language", "name", "code")
-        }
-        parsed, errors = with_trees(pa.record_batch(texts), ParseParams.of(self.folder.params))
+        texts = pa.RecordBatch.from_pylist([row._asdict() for row in rows], TEXTS)
+        parsed, errors = with_trees(texts, ParseParams.of(self.folder.params))
         summaries = self._summaries(Rows.of(parsed))
         return [Summary(error=error) if error else next(summaries) for error in errors]
 
     def _summaries(self, rows: Rows) -> Iterator[Summary]:
         examples = Examples.of(self._inputs, self._config.sources, rows)
         predictions = predict(self._model, examples, np.arange(len(rows)), self.search)
-        for row, code in enumerate(rows.code):
-            words, confidence = predictions[row]
-            yield Summary(as_prose(words, code), tuple(words), confidence)
+        for row, (code, name, language) in enumerate(
+            zip(rows.code, rows.names, rows.languages, strict=True)
+        ):
+            words, case = predictions[row].words, Case(predictions[row], name, code)
+            is_prose = self._model.target.is_prose
+            text = as_documented(words, language) if is_prose else as_prose(words, code)
+            yield Summary(text, tuple(words), confidence(case, self._calibration))

@@ -13,7 +13,7 @@ FLOORS = [
     "documenting retrieval scoring",
     "inputs",
     "models",
-    "decoding",
+    "decoding model_choice",
     "summarizer training",
     "pipeline __init__",
     "experiments project",

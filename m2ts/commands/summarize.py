@@ -15,18 +15,13 @@ from m2ts.documenting.selection import Selection
 from m2ts.documenting.survey import survey
 from m2ts.documenting.width import line_width
 from m2ts.errors import M2TSError
-from m2ts.params import Precision
+from m2ts.params import DecodePrecision
 from m2ts.runtime.device import tune_process
 from m2ts.summarizer import Summarizer, Summary
 
-DEFAULT_MODEL = Path("build/model")
 
-
-def load(model: Path | None, precision: Precision | None) -> Summarizer:
-    """With no model named, that of the project in or above the current folder."""
+def load(model: str | None, precision: DecodePrecision | None) -> Summarizer:
     tune_process()
-    nearest = (folder / DEFAULT_MODEL for folder in (Path.cwd(), *Path.cwd().parents))
-    model = model or next((path for path in nearest if path.is_dir()), DEFAULT_MODEL)
     return Summarizer.load(model, precision=precision)
 
 
@@ -99,7 +94,7 @@ def document(
         if summary.text and summary.confidence >= min_confidence:
             summaries[place] = summary.text
         elif not summary.error:
-            left["with too weak a summary"] += 1
+            left[f"with too weak a summary for --min-confidence {min_confidence:g}"] += 1
         if places:
             continue
         try:

@@ -1,0 +1,104 @@
+"""Summarising with no training, and keeping quiet when in doubt."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import error_line, m2ts, new_project, read_jsonl, write_files
+
+from m2ts import Summarizer, model_choice
+from m2ts.decoding.confidence import Case, calibrate, confidence, overlap
+from m2ts.decoding.habits import as_documented
+from m2ts.decoding.predict import Prediction
+from m2ts.decoding.search import Hypothesis
+from m2ts.store import read_json, write_json
+
+FILES = {
+    "shop.py": "def is_empty(self):\n    return len(self.items) == 0\n",
+    "Shop.java": "public class Shop { public int getPrice() { return price; } }",
+}
+
+
+def test_a_real_model_is_announced_once_and_then_works_offline(tmp_path, real_hub):
+    def summarize(**environment):
+        model = "HuggingFaceTB/SmolLM2-135M"
+        command = [sys.executable, "-m", "m2ts", "summarize", ".", "--json", "--model", model]
+        environment |= {"HF_HUB_CACHE": str(tmp_path / "cache")}
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+
+    folder = write_files(tmp_path / "code", FILES)
+    first, again = summarize(), summarize(HF_HUB_OFFLINE="1")
+    assert "271 MB, under the licence apache-2.0" in first.stderr
+    assert (again.stderr, again.stdout) == ("", first.stdout)
+    java, python = (row["prediction"] for row in read_jsonl(first.stdout))
+    assert java.startswith(("Returns ", "Gets "))
+    assert "price" in java
+    assert python.startswith(("Return ", "Check "))
+    assert "empty" in python
+
+
+def test_outside_a_project_the_default_model_is_taken(tmp_path, llama, monkeypatch):
+    monkeypatch.setattr(model_choice, "download", {"HuggingFaceTB/SmolLM2-360M": llama}.get)
+    monkeypatch.chdir(write_files(tmp_path, {"params.yaml": "", "dvc.yaml": ""}))  # a stranger's
+    assert Summarizer.load().folder.path == llama
+
+
+def test_a_project_with_no_model_says_so(tmp_path, corpus, monkeypatch, capsys):
+    write_files(new_project(tmp_path, corpus), {"dvc.yaml": "", "src/a.py": FILES["shop.py"]})
+    monkeypatch.chdir(tmp_path / "src")
+    assert m2ts("summarize", ".") == 1
+    assert "has no model yet; run `dvc repro`" in error_line(capsys)
+
+
+@pytest.mark.parametrize(
+    ("written", "python", "java"),
+    [
+        ("Returns the `os.PATH`", "Return the `os.PATH`.", "Returns the os.PATH."),
+        ("copy and return it,", "Copy and return it.", "Copies and returns it."),
+        ("This method checks a key.", "Check a key.", "Checks a key."),
+        ("Evicts the key.", "Evict the key.", "Evicts the key."),
+        ("Unifies all terms.", "Unify all terms.", "Unifies all terms."),
+        ("List of keys.", "List of keys.", "List of keys."),
+        ("Always a key.", "Always a key.", "Always a key."),
+        ("getKey of a row", "getKey of a row.", "getKey of a row."),
+        ("", "", ""),
+    ],
+)
+def test_a_summary_follows_its_languages_habit(written, python, java):
+    assert as_documented(written.split(), "python") == python
+    assert as_documented(written.split(), "java") == java
+
+
+def case(text, log_p, is_cut=False):
+    return Case(Prediction(text.split(), Hypothesis([], log_p, 4, is_cut)), "f", "def f(): 1")
+
+
+def test_confidence_is_the_overlap_that_like_validation_rows_had():
+    assert overlap("Return the open doors.", "Gets a door and its lamp.") == 0.5
+    cases = [case("open door", -1.0), case("open door", -6.0)] * 500
+    calibration = calibrate(cases, ["open door", "open lamp now please"] * 500)
+    found = [confidence(one, calibration) for one in cases[:2]]
+    assert found == pytest.approx([1, 1 / 3], abs=0.01)
+    assert confidence(case("open door", -1.0, is_cut=True), calibration) == 0
+
+
+def test_a_patch_leaves_weak_summaries_out_by_default(project, capsys):
+    search = read_json(project / "build/model/search.json")
+    assert "probability" in search["calibration"]
+    write_json(project / "build/model/search.json", search | {"calibration": {"constant": 0.2}})
+    command = "summarize", write_files(project / "src", FILES), "--model", project / "build/model"
+    assert m2ts(*command, "--diff") == 0
+    out, err = capsys.readouterr()
+    assert (out, "2 with too weak a summary" in err) == ("", True)
+    assert m2ts(*command, "--diff", "--min-confidence", 0) == 0
+    assert "the patch adds 2 doc comments" in capsys.readouterr().err
+    assert m2ts(*command) == 0
+    assert len(capsys.readouterr().out.splitlines()) == 2
