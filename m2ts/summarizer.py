@@ -13,6 +13,7 @@ from m2ts.corpus.parse import with_trees
 from m2ts.corpus.parsed import Rows
 from m2ts.corpus.rows import ROWS, Pair, Row
 from m2ts.decoding.confidence import Calibration, Case, confidence
+from m2ts.decoding.grounding import Source
 from m2ts.decoding.habits import as_documented
 from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict
@@ -112,11 +113,11 @@ class Summarizer:
 
     def _summaries(self, rows: Rows) -> Iterator[Summary]:
         examples = Examples.of(self._inputs, self._config.sources, rows)
-        predictions = predict(self._model, examples, np.arange(len(rows)), self.search)
-        for row, (code, name, language) in enumerate(
-            zip(rows.code, rows.names, rows.languages, strict=True)
-        ):
-            words, case = predictions[row].words, Case(predictions[row], name, code)
+        sources = dict(enumerate(map(Source, rows.names, rows.code)))
+        predictions = predict(self._model, examples, np.arange(len(rows)), self.search, sources)
+        for row, language in enumerate(rows.languages):
+            case = Case(predictions[row], sources[row])
+            words, code = case.prediction.words, case.source.code
             is_prose = self._model.target.is_prose
             text = as_documented(words, language) if is_prose else as_prose(words, code)
             yield Summary(text, tuple(words), confidence(case, self._calibration))

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from m2ts.console import progress, run_stage
 from m2ts.decoding.confidence import CalibrationParams, Case, calibrate
+from m2ts.decoding.grounding import Source
 from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import predict_together
 from m2ts.folder import SEARCH, ModelFolder
@@ -23,21 +26,21 @@ def main(build: Path, model: Path, out: Path, split: str = "test") -> None:
         config, inputs, network = load_model(ModelFolder.open(model))
         network = for_inference(network, group.device, params.precision)
         examples = Examples(inputs, read_features(config.sources, build))
-        valid = even_sample(
-            rows_of("valid", build), CalibrationParams.of(plan.params).calibration_rows
-        )
-        with progress("Decoding", len(rows) + len(valid)) as advance:
+        most = CalibrationParams.of(plan.params).calibration_rows
+        valid = even_sample(rows_of("valid", build), most)
+        both = np.concatenate([rows, valid])
+        texts = (column_of(name, both, build) for name in ("name", "code"))
+        sources = dict(zip(both.tolist(), map(Source, *texts), strict=True))
+        with progress("Decoding", len(both)) as advance:
             found, checked = (
-                predict_together(group, network, examples, own, params, advance)
+                predict_together(group, network, examples, own, params, sources, advance)
                 for own in (rows, valid)
             )
         if group.writes:
             by_id = zip(column_of("id", rows, build), found, strict=True)
             write_lines(out, (f"{key}\t{' '.join(one.words)}" for key, one in by_id))
-            names, code, references = (
-                column_of(c, valid, build) for c in ("name", "code", "summary")
-            )
-            calibration = calibrate(list(map(Case, checked, names, code)), references)
+            cases = [Case(one, sources[row]) for row, one in zip(valid, checked, strict=True)]
+            calibration = calibrate(cases, column_of("summary", valid, build))
             write_json(model / SEARCH, {"decode": params.model_dump(), "calibration": calibration})
 
 

@@ -30,7 +30,7 @@ def make_model(folder, kind, **settings):
 
 
 def prompts(tiny, batch):
-    packing, subwords, *_ = batch[DocPrompt]
+    packing, subwords = batch[DocPrompt]
     decode = tiny.inputs[DocPrompt].tokenizer.decode
     return [decode(own[:n].tolist()) for own, n in zip(subwords, packing.lengths, strict=True)]
 
@@ -47,11 +47,11 @@ def prompt_of(code, **settings):
 @torch.no_grad()
 def test_untrained_it_gives_the_pretrained_logits(tmp_path, kind, settings):
     folder = make_model(tmp_path, kind, **settings)
-    tiny = Tiny({"model.name": "lm", "lm.model": folder, "lm.grounding": 0.0})
+    tiny = Tiny({"model.name": "lm", "lm.model": folder})
     batch, model = tiny.batch(3), tiny.config.build(tiny.inputs).double().eval()
     prompt, summary = batch[DocPrompt], batch[SubwordSummaries]
     read, count = prompt.packing.lengths[0], summary.packing.lengths[0] - 1
-    text = torch.cat([prompt.subwords[0, :read], summary.words[0, :count] - FIRST_SUBWORD])
+    text = torch.cat([prompt.ids[0, :read], summary.words[0, :count] - FIRST_SUBWORD])
     expected = AutoModelForCausalLM.from_pretrained(folder)(text[None]).logits[0, read - 1 : -1]
     found = model(batch)[0].logits[:count].float()
     is_ordinary = ~model.decoder.kinds.any(0)
@@ -109,20 +109,6 @@ def test_examples_are_other_rows_and_sometimes_withheld():
     assert [line.count("% like f: ") for line in examples] == [1, 1, 0]
     assert "Returns the" in examples[1]
     assert " ".join(own[:-1]) not in shown.lower()
-
-
-@torch.no_grad()
-def test_the_codes_words_are_favoured_until_they_are_written():
-    def logits(grounding):
-        tiny = Tiny(VARIANTS["lm"] | {"lm.grounding": grounding})
-        return tiny.model(batch := tiny.batch(0))[0].logits, batch[SubwordSummaries].words[0]
-
-    (plain, words), (grounded, _) = logits(0.0), logits(1.0)
-    bonuses = (grounded - plain)[:, FIRST_SUBWORD:].round(decimals=6)
-    taken = [n for n, word in enumerate(words[:-1]) if bonuses[n, word - FIRST_SUBWORD] > 0]
-    assert taken
-    assert not bonuses[0].any()
-    assert all(bonuses[n + 1, words[n] - FIRST_SUBWORD] == 0 for n in taken)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from support import error_line, m2ts, new_project, read_jsonl, write_files
 
 from m2ts import Summarizer, model_choice
 from m2ts.decoding.confidence import Case, calibrate, confidence, overlap
+from m2ts.decoding.grounding import Source
 from m2ts.decoding.habits import as_documented
 from m2ts.decoding.predict import Prediction
 from m2ts.decoding.search import Hypothesis
@@ -78,7 +79,8 @@ def test_a_summary_follows_its_languages_habit(written, python, java):
 
 
 def case(text, log_p, is_cut=False):
-    return Case(Prediction(text.split(), Hypothesis([], log_p, 4, is_cut)), "f", "def f(): 1")
+    hypothesis = Hypothesis([], log_p, 4, is_cut)
+    return Case(Prediction(text.split(), hypothesis), Source("f", "def f(): 1"))
 
 
 def test_confidence_is_the_overlap_that_like_validation_rows_had():

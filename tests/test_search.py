@@ -7,6 +7,7 @@ import torch
 from support import tiny_params
 from tiny_model import CPU, VARIANTS, Tiny
 
+from m2ts.decoding.grounding import Source, hints
 from m2ts.decoding.mbr import mbr_choice
 from m2ts.decoding.params import DecodeParams
 from m2ts.decoding.predict import start_search
@@ -76,6 +77,23 @@ def test_beam_1_equals_greedy(variant):
         greedy.append(max(allowed, key=lambda word: uncached_log_p(tiny, 1, [*greedy, word])))
     [[found]] = search(tiny, [1], beam=1)
     assert with_end(found) == greedy
+
+
+@torch.inference_mode()
+def test_grounding_favours_a_functions_words_until_they_are_written():
+    tiny, source = Tiny(), Source("getApple", "int getApple() { return kettle + value; }")
+    examples = tiny.read(source.code)
+    plain, grounded = (start_search(tiny.model, examples, np.arange(1)) for _ in range(2))
+    words, worths = hints([source], tiny.inputs[tiny.model.target], examples)
+    grounded.favour(torch.tensor(words), torch.tensor(worths))
+    history, bonuses = [], []
+    for word in (BOS, examples.numbers["the"], examples.numbers["apple"]):
+        history.append(word)
+        own, raised = (state.step(torch.tensor([[history]]))[0] for state in (plain, grounded))
+        gains = (raised / raised[EOS] / (own / own[EOS])).log().nan_to_num().round(decimals=4)
+        spelt = plain.words(gains.nonzero().T, torch.tensor([0]))[0]
+        bonuses.append(dict(zip(np.take(examples.lexicon, spelt), gains[gains != 0], strict=True)))
+    assert bonuses == [{}, {"apple": 2, "value": 1, "kettle": 1}, {"value": 1, "kettle": 1}]
 
 
 @pytest.mark.parametrize("penalty", [0.0, 1.0])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from m2ts.decoding.grounding import Source
 from m2ts.decoding.predict import Prediction
 from m2ts.params import Natural, Section
 from m2ts.syntax.keywords import telling_words
@@ -23,8 +24,7 @@ class CalibrationParams(Section):
 
 class Case(NamedTuple):
     prediction: Prediction
-    name: str
-    code: str
+    source: Source
 
 
 def confidence(case: Case, calibration: Calibration | None) -> float:
@@ -60,7 +60,8 @@ def overlap(summary: str, reference: str) -> float:
 
 
 def _signs(case: Case) -> dict[str, float]:
-    (words, hypothesis), name, code = case.prediction, _stems(case.name), case.code[:CODE_READ]
+    (words, hypothesis), source = case
+    name, code = _stems(source.name), source.code[:CODE_READ]
     written = _stems(" ".join(words))
     return {
         "probability": hypothesis.confidence,

@@ -16,6 +16,7 @@ class DecodeParams(Section):
     no_repeat: Natural
     samples: Natural
     splices: Natural
+    grounding: Amount = 0.0  # as for a model that was stored without it
     batch_size: Literal["auto"] | Count
     precision: DecodePrecision
 

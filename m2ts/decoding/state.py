@@ -17,10 +17,19 @@ class SearchState:
         self.decoder, self.state, self.device = decoder, state, device
         self.vocabulary = decoder.vocabulary_size
         self.resize(np.ones(rows, int))
+        self._favoured: tuple[Tensor, Tensor] | None = None  # choices, and factors on them
         if (words := state.copyable) is not None:
             ordered, places = words.sort(dim=1, stable=True)
             first = places.gather(1, torch.searchsorted(ordered, words))
             self.choice_of_copy = words.where(words < self.vocabulary, self.vocabulary + first)
+
+    def favour(self, words: Tensor, bonuses: Tensor) -> None:
+        """Add to the logits of each row's words, [B, K], until they are written."""
+        choices = words.where(words < self.vocabulary, PAD)
+        if (copyable := self.state.copyable) is not None:
+            is_offered, places = (words[..., None] == copyable[:, None]).max(2)
+            choices = self.choice_of_copy.gather(1, places).where(is_offered, choices)
+        self._favoured = choices, bonuses.exp().where(choices != PAD, 1.0)
 
     def words(self, choices: Tensor, rows: Tensor) -> Tensor:
         """The words that choices [n, ...] stand for, in those rows [n] of the batch."""
@@ -32,6 +41,16 @@ class SearchState:
 
     def step(self, history: Tensor) -> Tensor:
         """Choices so far, from BOS on, [B, beams, steps] -> probabilities [N, choices]"""
+        probabilities = self._own_probabilities(history)
+        if self._favoured is None or history.shape[2] == 1:  # the verb is the model's to choose
+            return probabilities
+        choices, factors = (part[self.packing.owners] for part in self._favoured)
+        is_written = (self.packing.pack(history)[..., None] == choices[:, None]).any(1)
+        raised = probabilities.gather(1, choices) * factors.masked_fill(is_written, 1.0)
+        probabilities.scatter_(1, choices, raised)
+        return probabilities.div_(probabilities.sum(1, keepdim=True))
+
+    def _own_probabilities(self, history: Tensor) -> Tensor:
         packing, (rows, beams, steps) = self.packing, history.shape
         last = self.words(history[..., -CONTEXT:], torch.arange(rows, device=self.device))
         context = preceding(last.flatten(0, 1), PAD)[:, -1].view(rows, beams, -1)
@@ -51,6 +70,8 @@ class SearchState:
 
     def keep(self, rows: Tensor) -> None:
         self.state.keep(rows)
+        if self._favoured:
+            self._favoured = self._favoured[0][rows], self._favoured[1][rows]
         if self.state.copyable is not None:
             self.choice_of_copy = self.choice_of_copy[rows]
 

@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from m2ts.inputs.input import CUT, Encoded
 from m2ts.inputs.retrieved_examples import RetrievedExamples, shown_examples
-from m2ts.inputs.subwords import FIRST_SUBWORD, LMSource, Tokenizing
+from m2ts.inputs.sequence import Ids
+from m2ts.inputs.subwords import LMSource, Tokenizing
 from m2ts.params import Count
-from m2ts.ragged import Ragged, padded_width
+from m2ts.ragged import Ragged
 from m2ts.runtime.pretrained import save_language_model
 from m2ts.syntax.headers import header_of
-from m2ts.syntax.keywords import telling_words
 from m2ts.syntax.languages import LINE_COMMENT
 from m2ts.syntax.spacing import as_typed
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from m2ts.corpus.parsed import Rows
     from m2ts.inputs.batch import Columns
-    from m2ts.nn.packing import Packing
 
 # What follows the code. A Javadoc comment there would be taken for the next method's, so Java's is
 # a page of the generated documentation.
@@ -35,21 +32,12 @@ OPENINGS = {
 CUT_MARK = "\n    ..."
 CHARACTERS_PER_SUBWORD = 16  # at most, so that no more of a long function is tokenised
 LONGEST_NAME = 100  # characters
-IN_NAME, IN_CODE = 2.0, 1.0  # how much a word is wanted in the summary
-LEAKED, UNWANTED = " docstring", -5.0  # from the prompt
 
 
 class DocPromptParams(LMSource):
     free = ("max_code", "context")
     max_code: Count
     context: bool
-
-
-class Prompts(NamedTuple):
-    packing: Packing
-    subwords: Tensor  # [B, L]
-    hints: Tensor  # [B, K] the first subwords of the function's own words
-    worths: Tensor  # [B, K]
 
 
 class DocPrompt(Tokenizing):
@@ -68,31 +56,19 @@ class DocPrompt(Tokenizing):
 
     def encode(self, rows: Rows) -> Encoded:
         code, is_cut = zip(*self._cropped(rows.code), strict=True)
-        hints = list(map(self._hints, rows.names, code))
-        return {
-            "subwords": self.subwords(self._prompts(rows, code)),
-            "hints": [[*own] for own in hints],
-            "worths": [[*own.values()] for own in hints],
-            CUT: is_cut,
-        }
+        return {"subwords": self.subwords(self._prompts(rows, code)), CUT: is_cut}
 
     def lengths(self, columns: Columns) -> np.ndarray:
         return sum((part.lengths for part in self._parts(columns)), np.array(0))
 
-    def collate(self, columns: Columns) -> Prompts:
+    def collate(self, columns: Columns) -> Ids:
         packing = columns.packing(self.lengths(columns))
-        grid, filled = (
-            np.zeros((packing.rows, packing.width), np.int64),
-            np.zeros(packing.rows, int),
-        )
+        grid = np.zeros((packing.rows, packing.width), np.int64)
+        filled = np.zeros(packing.rows, int)
         for part in self._parts(columns):
             grid[part.owners, filled[part.owners] + part.places] = part.values
             filled += part.lengths
-        hints = columns["hints"]
-        worths = np.zeros((packing.rows, padded_width(hints.lengths.max())), np.float32)
-        worths[hints.owners, hints.places] = columns["worths"].values
-        numbers = hints.padded(worths.shape[1]) + FIRST_SUBWORD
-        return Prompts(packing, *map(columns.tensor, (grid, numbers, worths)))
+        return Ids(packing, columns.tensor(grid))
 
     def _parts(self, columns: Columns) -> Iterator[Ragged]:
         rows = len(columns.rows)
@@ -122,20 +98,6 @@ class DocPrompt(Tokenizing):
             place = f"{LINE_COMMENT[language]} In {context}:\n" if has_context and context else ""
             names = {"name": name[:LONGEST_NAME], "header": header_of(whole, language)}
             yield place + text + OPENINGS[language].format(**names)
-
-    def _hints(self, name: str, code: str) -> dict[int, float]:
-        """A word counts by its first subword, and in the plural too if that is a single one."""
-        worths = dict.fromkeys(telling_words(code), IN_CODE)
-        worths |= dict.fromkeys(telling_words(name), IN_NAME)
-        words = [word for word in worths if len(word) > 2]
-        plain, plural = (self.subwords(f" {word}{end}" for word in words) for end in ("", "s"))
-        hints = {
-            first: worths[w] for w, (first, *rest) in zip(words, plural, strict=True) if not rest
-        }
-        for word, (first, *_) in zip(words, plain, strict=True):
-            hints[first] = max(worths[word], hints.get(first, 0.0))
-        hints.setdefault(self.subwords([LEAKED])[0][0], UNWANTED)
-        return hints
 
 
 def _whole_lines(text: str) -> str:

@@ -19,7 +19,7 @@ from m2ts.vocabulary import SPECIALS
 
 if TYPE_CHECKING:
     from m2ts.corpus.parsed import Rows
-    from m2ts.inputs.batch import Columns
+    from m2ts.inputs.batch import Columns, Examples
 
 # A search has its own special ids, so a decoder numbers the subwords from here.
 FIRST_SUBWORD = len(SPECIALS)
@@ -66,6 +66,10 @@ class SubwordSummaries(Tokenizing, Summaries):
     def numbers(self, columns: Columns) -> Ragged:
         subwords = columns["subwords"]
         return Ragged(subwords.values + FIRST_SUBWORD, subwords.offsets)
+
+    def numbered(self, words: list[str], examples: Examples) -> list[list[int]]:
+        subwords = self.subwords(f" {word}" for word in words)
+        return [[FIRST_SUBWORD + subword for subword in own] for own in subwords]
 
     def spell(self, numbers: Iterable[int], lexicon: list[str]) -> list[str]:
         text = self.tokenizer.decode([number - FIRST_SUBWORD for number in numbers])

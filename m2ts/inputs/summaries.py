@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     from m2ts.corpus.parsed import Rows
-    from m2ts.inputs.batch import Columns
+    from m2ts.inputs.batch import Columns, Examples
     from m2ts.nn.packing import Packing
 
 
@@ -54,6 +54,10 @@ class Summaries(Input[Targets]):
     def numbers(self, columns: Columns) -> Ragged:
         """Each summary as the decoder would write it, uncut."""
         return columns.words("words")
+
+    def numbered(self, words: list[str], examples: Examples) -> list[list[int]]:
+        """Each as the decoder would write it within a sentence, or nothing if it cannot."""
+        return [[examples.numbers[word]] if word in examples.numbers else [] for word in words]
 
     def spell(self, numbers: Iterable[int], lexicon: list[str]) -> list[str]:
         return [lexicon[number] for number in numbers]

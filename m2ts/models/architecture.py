@@ -40,6 +40,7 @@ class Architecture(nn.Module, Configurable, ABC):
             "train.max_steps": 2800,
             "train.valid_rows": 1000,
             "decode.beam": 5,
+            "decode.grounding": 1.5,
             "decode.calibration_rows": 500,
         },
         "paper": {  # Section 4.2
@@ -71,6 +72,7 @@ class Architecture(nn.Module, Configurable, ABC):
             "train.valid_rows": 1000,
             "decode.beam": 5,
             "decode.max_length": 50,
+            "decode.grounding": 0.0,
             "decode.calibration_rows": 500,
         },
     }

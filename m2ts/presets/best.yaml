@@ -14,3 +14,4 @@ decode:
   no_repeat: 0
   samples: 32
   splices: 3
+  grounding: 0.0

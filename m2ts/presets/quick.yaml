@@ -25,7 +25,6 @@ lm:
   max_code: 192
   context: true
   tree: false
-  grounding: 1.0
   one_sentence: true
   lora_rank: 16
 lm_fusion:
@@ -83,6 +82,7 @@ decode:
   no_repeat: 3
   samples: 0
   splices: 0
+  grounding: auto
   calibration_rows: auto
   batch_size: auto
   precision: auto

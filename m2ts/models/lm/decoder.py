@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 
 from m2ts.inputs.subwords import COMMENT_END, FIRST_SUBWORD
-from m2ts.models.lm.grounding import Grounding
 from m2ts.models.lm.tree import TreeReader
 from m2ts.nn.attention import KeyValues, Memory
 from m2ts.nn.decoder import Decoder, Scores, State, Written
@@ -31,15 +30,12 @@ class Continuation(State):
     prompt_lengths: Tensor  # [B]
     last: Tensor  # [B, width] each prompt's last subword, which the start mark stands for
     tree: KeyValues | None
-    grounding: Grounding | None = None
 
     def follow(self, parents: Tensor) -> None:
-        for part in filter(None, (self.cache, self.grounding)):
-            part.follow(parents)
+        self.cache.follow(parents)
 
     def keep(self, rows: Tensor) -> None:
-        for part in filter(None, (self.cache, self.grounding)):
-            part.keep(rows)
+        self.cache.keep(rows)
         self.prompt_lengths, self.last = self.prompt_lengths[rows], self.last[rows]
         self.tree = self.tree and self.tree.keep(rows)
 
@@ -84,10 +80,7 @@ class LMDecoder(Decoder[Continuation]):
         ends = is_ending | (is_over & ~is_start)  # [N, subwords]
         specials = logits.new_full((len(logits), FIRST_SUBWORD), MASKED)
         specials[:, EOS] = logits.masked_fill(~ends, MASKED).logsumexp(1)
-        logits = torch.cat([specials, logits.add(ends, alpha=OVERRULED)], dim=1)
-        return Scores(
-            hidden, state.grounding.added_to(logits, written) if state.grounding else logits
-        )
+        return Scores(hidden, torch.cat([specials, logits.add(ends, alpha=OVERRULED)], dim=1))
 
     def rows_at_once(self, beams: int) -> int:
         return 32 // min(beams, 2)  # its weights fit no cache, but each prompt's keys take 10 MB

@@ -1,7 +1,5 @@
 """The language model, with whichever further inputs the params ask for."""
 
-from dataclasses import replace
-
 from m2ts.inputs.ast_graph import AstGraph
 from m2ts.inputs.batch import Batch
 from m2ts.inputs.doc_prompt import DocPrompt
@@ -11,13 +9,12 @@ from m2ts.inputs.retrieved import RetrievalParams
 from m2ts.inputs.retrieved_examples import RetrievedExamples
 from m2ts.inputs.subwords import LMSource, SubwordSummaries
 from m2ts.models.architecture import Architecture
-from m2ts.models.lm.decoder import Continuation, LMDecoder
-from m2ts.models.lm.grounding import Grounding
+from m2ts.models.lm.decoder import LMDecoder
 from m2ts.models.lm.tree import TREE_WIDTH, TreeReader
 from m2ts.models.m2ts.msa import MSA, MsaParams
 from m2ts.nn.attention import Memory
 from m2ts.nn.language_model import LanguageModel
-from m2ts.params import Amount, Natural, Settings
+from m2ts.params import Natural, Settings
 
 TUNING = {
     "train.optimizer": "adamw",
@@ -32,14 +29,14 @@ TUNING = {
     "train.max_steps": 48,
     "train.valid_rows": 32,
     "decode.beam": 1,
+    "decode.grounding": 1.0,
     "decode.calibration_rows": 200,
 }
 
 
 class LMParams(LMSource):
-    free = ("grounding", "one_sentence")
+    free = ("one_sentence",)
     lora_rank: Natural
-    grounding: Amount
     one_sentence: bool
     tree: bool
 
@@ -68,14 +65,9 @@ class LM(Architecture):
         self.decoder = LMDecoder(lm, prompt.spellings(), tree, self.params.one_sentence)
 
     def encode(self, batch: Batch) -> list[Memory]:
-        packing, subwords, *_ = batch[DocPrompt]
+        packing, subwords = batch[DocPrompt]
         memories = [Memory(self.decoder.lm.embedding(packing.pack(subwords)), packing)]
         if self.msa:
             nodes = batch[NodeVectors]
             memories.append(Memory(self.msa(nodes, batch[AstGraph]), nodes.packing))
         return memories
-
-    def start(self, batch: Batch, is_search: bool) -> Continuation:
-        state, prompt = self.decoder.start(self.encode(batch), is_search), batch[DocPrompt]
-        bonuses = self.params.grounding * prompt.worths[:, None]
-        return replace(state, grounding=Grounding(prompt.hints, bonuses, is_search))
