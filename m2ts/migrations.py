@@ -56,6 +56,19 @@ OLD_PRESETS: dict[str, tuple[Any, Any]] = {
 }
 # What a model of format 1 did for want of these params.
 NO_LM_FUSION = {"lm_fusion.model": None, "lm_fusion.max_code": 64, "lm_fusion.lora_rank": 16}
+# For the keys that a folder lacks, or all of them if it was never decoded.
+OLD_SEARCH = {
+    "beam": 5,
+    "min_length": 2,
+    "max_length": 30,
+    "length_penalty": 1.0,
+    "no_repeat": 3,
+    "samples": 0,
+    "splices": 0,
+    "grounding": 0.0,
+    "batch_size": "auto",
+    "precision": "auto",
+}
 # Each of a Llama block's adapters served several projections, side by side.
 SPLIT_ADAPTERS = {
     "project": ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],
@@ -108,8 +121,8 @@ def migrate_model(old: Path, params: Params, new: Path) -> Params:
 
     params = nested(NO_LM_FUSION | renamed_params(flattened(params)))
     shutil.copytree(old / "parts/bert", new / "parts/bert", copy_function=shutil.copyfile)
-    if (old / "search.json").exists():
-        write_json(new / "search.json", {"decode": {"splices": 0} | _search(old)})
+    search = read_json(old / "search.json")["decode"] if (old / "search.json").exists() else {}
+    write_json(new / "search.json", {"decode": OLD_SEARCH | search})
     if (retrieval := old / "parts/retrieval").exists():
         shutil.copytree(retrieval, new / "parts/retrieval", copy_function=shutil.copyfile)
         index = load_file(retrieval / "index.safetensors")
@@ -125,10 +138,6 @@ def migrate_model(old: Path, params: Params, new: Path) -> Params:
         weights = _with_split_adapters(weights, frozen)
     save_file({_renamed(name, params): w for name, w in weights.items()}, new / "model.safetensors")
     return params
-
-
-def _search(old: Path) -> dict[str, Any]:
-    return read_json(old / "search.json")["decode"]
 
 
 def _renamed(weight: str, params: Params) -> str:

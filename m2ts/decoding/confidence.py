@@ -13,6 +13,7 @@ from m2ts.syntax.keywords import telling_words
 
 Calibration = Mapping[str, float]  # a weight for each of the signs, and for `constant`
 SHRINKAGE = 20  # as many rows, that show no sign to matter
+HIGHEST = 0.99  # a line can pass 1, but no summary is certain
 STEM = 5  # letters by which words are matched
 CODE_READ = 4000  # characters
 
@@ -34,7 +35,7 @@ def confidence(case: Case, calibration: Calibration | None) -> float:
     if not case.prediction.words or case.prediction.hypothesis.is_cut:
         return 0.0
     signs = _signs(case) | {"constant": 1.0}
-    return min(1.0, max(0.0, sum(weight * signs[name] for name, weight in calibration.items())))
+    return min(HIGHEST, max(0.0, sum(weight * signs[name] for name, weight in calibration.items())))
 
 
 def calibrate(cases: Sequence[Case], references: Sequence[str]) -> Calibration | None:

@@ -16,7 +16,7 @@ class DecodeParams(Section):
     no_repeat: Natural
     samples: Natural
     splices: Natural
-    grounding: Amount = 0.0  # as for a model that was stored without it
+    grounding: Amount
     batch_size: Literal["auto"] | Count
     precision: DecodePrecision
 
@@ -30,6 +30,7 @@ class DecodeParams(Section):
             no_repeat=0,
             samples=0,
             splices=0,
+            grounding=0,
             batch_size="auto",
             precision="auto",
         )
