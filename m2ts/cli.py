@@ -188,7 +188,7 @@ def score(
 @app.command()
 def ablate(
     suite: Annotated[
-        str, Argument(help="scales, components, heads, baselines, best, or a YAML file.")
+        str, Argument(help="scales, components, heads, baselines, lm, best, or a YAML file.")
     ],
     seeds: Annotated[int, Option(min=1, help="Runs of each row.")] = 1,
     rows: Annotated[
