@@ -49,7 +49,7 @@ def test_a_bad_param_stops_its_stage_in_one_line(tmp_path, capsys):
 def test_an_exponent_as_dvc_writes_it_is_a_number(tmp_path):
     text = (ROOT / "params.yaml").read_text().replace("learning_rate: ", "learning_rate: 3e-05 #")
     (tmp_path / "params.yaml").write_text(text)
-    assert TrainParams.read(tmp_path / "params.yaml").learning_rate == 3e-5
+    assert TrainParams.of(resolved(read_yaml(tmp_path / "params.yaml"), None)).learning_rate == 3e-5
 
 
 def test_the_default_is_the_quick_preset():

@@ -146,7 +146,7 @@ def test_long_samples_are_all_kept_and_scored_as_without_a_cache(settings):
 
 
 def agreed(draws, **changes):
-    samples = [Hypothesis(list(words), -1.0, 1, times) for words, times in draws.items()]
+    samples = [Hypothesis(list(words), -1.0, 1, False, times) for words, times in draws.items()]
     params = DecodeParams.of(tiny_params({f"decode.{k}": v for k, v in changes.items()}))
     return "".join(mbr_choice(samples, params).words)
 
