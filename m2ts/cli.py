@@ -124,6 +124,9 @@ def summarize(
         Option(min=0, max=1, help=f"Leave out weaker summaries; {TRUSTED} in a patch, else 0."),
     ] = None,
     precision: Annotated[Precision | None, Option(help="If not the model's own.")] = None,
+    cache: Annotated[
+        bool, Option(help="Keep a language model's summaries, and reuse them.")
+    ] = True,
 ) -> None:
     """Summarise functions, with the project's model or, outside one, a pretrained one."""
     if as_json and (diff or write):
@@ -139,7 +142,7 @@ def summarize(
         raise typer.Exit(0 if run(selection, public_only=not private_too) else 1)
     from m2ts.commands import summarize
 
-    summarizer = summarize.load(model, precision.value if precision else None)
+    summarizer = summarize.load(model, precision.value if precision else None, cache=cache)
     if diff or write:
         summarize.document(
             summarizer,

@@ -27,6 +27,7 @@ from m2ts.parallel import chunked
 from m2ts.params import DecodePrecision
 from m2ts.runtime.device import pick_device
 from m2ts.runtime.inference import for_inference
+from m2ts.summary_cache import SummaryCache
 from m2ts.syntax.languages import GRAMMARS
 from m2ts.syntax.params import ParseParams
 
@@ -52,9 +53,10 @@ class Summarizer:
     def __init__(
         self, folder: ModelFolder, search: DecodeParams, calibration: Calibration | None = None
     ) -> None:
-        self.folder, self.search, self._calibration = folder, search, calibration
+        self.folder, self.search, self.calibration = folder, search, calibration
         self._config, self._inputs, model = load_model(folder)
         self._model = for_inference(model, pick_device(), search.precision)
+        self.cache: SummaryCache | None = None
 
     @classmethod
     def load(
@@ -75,6 +77,18 @@ class Summarizer:
     def languages(self) -> list[str]:
         return self.folder.languages
 
+    @property
+    def is_costly(self) -> bool:
+        return any(kind.is_costly for kind in self._config.sources)
+
+    @property
+    def modules(self) -> list[str]:
+        """Those whose imports are all the code that it runs."""
+        return [
+            __name__,
+            *(k.__module__ for k in (self._config.architecture, *self._config.sources)),
+        ]
+
     def summarize(self, sources: Iterable[str], language: str | None = None) -> list[Summary]:
         """A summary for each source, which is the text of one function.
 
@@ -92,11 +106,11 @@ class Summarizer:
 
     def summarize_rows(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Summary]]:
         """Each row with its summary, in order, holding only a chunk of them at a time."""
-        is_costly = any(kind.is_costly for kind in self._config.sources)
-        for chunk in chunked(rows, COSTLY_ROWS_AT_ONCE if is_costly else ROWS_AT_ONCE, lambda _: 1):
+        at_once = COSTLY_ROWS_AT_ONCE if self.is_costly else ROWS_AT_ONCE
+        for chunk in chunked(rows, at_once, lambda _: 1):
             errors = [row.error or self._unknown_language(row) for row in chunk]
             usable = [row for row, error in zip(chunk, errors, strict=True) if not error]
-            summaries = iter(self._parsed_and_summarised(usable) if usable else [])
+            summaries = iter(self._kept_or_new(usable))
             for row, error in zip(chunk, errors, strict=True):
                 yield row, Summary(error=error) if error else next(summaries)
 
@@ -105,7 +119,23 @@ class Summarizer:
             return None
         return f"the model was not trained on {row.language.capitalize()}"
 
+    def _kept_or_new(self, rows: Sequence[Row]) -> list[Summary]:
+        if self.cache is None:
+            return self._parsed_and_summarised(rows)
+        keys = [[getattr(row, name) for name in TEXTS.names] for row in rows]
+        kept = {
+            place: Summary(**fields | {"words": tuple(fields["words"])})
+            for place, fields in enumerate(self.cache.get(keys))
+            if fields
+        }
+        places = [place for place in range(len(rows)) if place not in kept]
+        new = dict(zip(places, self._parsed_and_summarised([rows[p] for p in places]), strict=True))
+        self.cache.put((keys[place], vars(one)) for place, one in new.items() if not one.error)
+        return [kept.get(place) or new[place] for place in range(len(rows))]
+
     def _parsed_and_summarised(self, rows: Sequence[Row]) -> list[Summary]:
+        if not rows:
+            return []
         texts = pa.RecordBatch.from_pylist([row._asdict() for row in rows], TEXTS)
         parsed, errors = with_trees(texts, ParseParams.of(self.folder.params))
         summaries = self._summaries(Rows.of(parsed))
@@ -120,4 +150,4 @@ class Summarizer:
             words, code = case.prediction.words, case.source.code
             is_prose = self._model.target.is_prose
             text = as_documented(words, language) if is_prose else as_prose(words, code)
-            yield Summary(text, tuple(words), confidence(case, self._calibration))
+            yield Summary(text, tuple(words), confidence(case, self.calibration))

@@ -27,6 +27,12 @@ def no_hub(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No test finds another's summaries, or the user's."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def real_hub(monkeypatch):
     """For a test that needs a model from huggingface.co."""

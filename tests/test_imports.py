@@ -7,7 +7,7 @@ from support import ROOT
 
 FLOORS = [
     "errors version",
-    "console editing parallel params ragged store tools",
+    "console editing parallel params ragged store summary_cache tools",
     "migrations presets runtime syntax vocabulary",
     "corpus folder nn",
     "documenting retrieval scoring",

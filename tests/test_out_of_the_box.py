@@ -1,6 +1,7 @@
 """Summarising with no training, and keeping quiet when in doubt."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -14,6 +15,7 @@ from m2ts.decoding.habits import as_documented
 from m2ts.decoding.predict import Prediction
 from m2ts.decoding.search import Hypothesis
 from m2ts.store import read_json, write_json
+from m2ts.summary_cache import cache_file
 
 FILES = {
     "shop.py": "def is_empty(self):\n    return len(self.items) == 0\n",
@@ -24,7 +26,8 @@ FILES = {
 def test_a_real_model_is_announced_once_and_then_works_offline(tmp_path, real_hub):
     def summarize(**environment):
         model = "HuggingFaceTB/SmolLM2-135M"
-        command = [sys.executable, "-m", "m2ts", "summarize", ".", "--json", "--model", model]
+        command = [sys.executable, "-m", "m2ts", "summarize", ".", "--json", "--no-cache"]
+        command += ["--model", model]
         environment |= {"HF_HUB_CACHE": str(tmp_path / "cache")}
         return subprocess.run(
             command,
@@ -104,3 +107,30 @@ def test_a_patch_leaves_weak_summaries_out_by_default(project, capsys):
     assert "the patch adds 2 doc comments" in capsys.readouterr().err
     assert m2ts(*command) == 0
     assert len(capsys.readouterr().out.splitlines()) == 2
+
+
+def test_a_second_run_summarises_only_what_is_new(tmp_path, llama, monkeypatch, capsys):
+    def summarised(*options):
+        names.clear()
+        assert m2ts("summarize", folder, "--model", model, "--json", *options) == 0
+        printed.append(capsys.readouterr().out)
+        return sorted(names)
+
+    def noting(self, rows):
+        names.extend(rows.names)
+        return summaries(self, rows)
+
+    names, printed, summaries = [], [], Summarizer._summaries
+    monkeypatch.setattr(Summarizer, "_summaries", noting)
+    folder, model = write_files(tmp_path / "code", FILES), shutil.copytree(llama, tmp_path / "lm")
+    both = ["getPrice", "is_empty"]
+    assert (summarised(), summarised(), summarised("--no-cache")) == (both, [], both)
+    assert len(set(printed)) == 1
+    assert b"self.items" not in cache_file().read_bytes()
+    write_files(folder, {"shop.py": FILES["shop.py"].replace("0", "1")})
+    assert summarised() == ["is_empty"]
+    assert summarised("--precision", "float32") == both
+    (model / "model.safetensors").touch()
+    assert summarised() == both
+    cache_file().write_text("damaged")
+    assert summarised() == both

@@ -16,13 +16,28 @@ from m2ts.documenting.survey import survey
 from m2ts.documenting.width import line_width
 from m2ts.errors import M2TSError
 from m2ts.params import DecodePrecision
+from m2ts.pipeline.code import code_of
+from m2ts.pipeline.digests import digest
 from m2ts.runtime.device import tune_process
 from m2ts.summarizer import Summarizer, Summary
+from m2ts.summary_cache import SummaryCache
 
 
-def load(model: str | None, precision: DecodePrecision | None) -> Summarizer:
+def load(model: str | None, precision: DecodePrecision | None, *, cache: bool) -> Summarizer:
     tune_process()
-    return Summarizer.load(model, precision=precision)
+    summarizer = Summarizer.load(model, precision=precision)
+    if cache and summarizer.is_costly:  # any other model is as quick as looking up
+        summarizer.cache = SummaryCache(_identity(summarizer))
+    return summarizer
+
+
+def _identity(summarizer: Summarizer) -> object:
+    folder, search = summarizer.folder, summarizer.search.model_dump()
+    files = sorted(file.resolve() for file in folder.path.rglob("*") if file.is_file())
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return digest(
+        [stamps, folder.params, search, summarizer.calibration, code_of(summarizer.modules)]
+    )
 
 
 def _reported(

@@ -59,10 +59,16 @@ def version_of(library: str) -> str:
 
 
 def _own_file(name: str) -> Path | None:
-    """The source of a module of the library, or of the project in the current folder."""
-    root = LIBRARY.parent if name.partition(".")[0] == LIBRARY.name else Path()
+    """The source of a module of the library, or of the project."""
+    root = LIBRARY.parent if name.partition(".")[0] == LIBRARY.name else _project()
     path = root.joinpath(*name.split("."))
     return next((f for f in (path / "__init__.py", path.with_suffix(".py")) if f.is_file()), None)
+
+
+def _project() -> Path:
+    """The current folder, unless a project's models were imported from below its root."""
+    own = getattr(sys.modules.get("models"), "__file__", None)
+    return Path(own).parent.parent if own else Path()
 
 
 @cache
