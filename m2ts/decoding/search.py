@@ -1,4 +1,7 @@
-"""Batched beam search, and sampling. Both grow a tree of summaries, whose live tips are beams."""
+"""Batched beam search, and sampling. Both grow a tree of summaries, whose live tips are beams.
+
+The beams are kept on the host, so that a GPU is waited for once a step: for the likeliest words.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -65,7 +68,7 @@ def sample(state: SearchState, params: DecodeParams) -> list[list[Hypothesis]]:
     Samples that agree so far share a beam, and part in proportion to the next word's probabilities.
     """
     throws = np.random.default_rng(0).random((params.max_length, params.samples, 1), np.float32)
-    dice = torch.tensor(throws, device=state.device)
+    dice = torch.from_numpy(throws)
 
     def in_proportion(beams: Beams, probabilities: Tensor) -> Tensor:
         (_, width, step), draws = beams.history.shape, beams.draws[..., None]
@@ -82,7 +85,7 @@ def _search(
     state: SearchState, params: DecodeParams, wanted: int, considered: int, share: Share
 ) -> list[list[Hypothesis]]:
     """Grow `wanted` summaries for each row, each step from the `considered` likeliest words."""
-    rows = torch.arange(state.packing.rows, device=state.device)
+    rows = torch.arange(state.packing.rows)
     room, start = torch.full_like(rows, wanted), torch.full_like(rows, BOS)
     beams = Beams(rows, room, start[:, None, None], 0.0 * rows[:, None], room[:, None])
     finished: list[list[Hypothesis]] = [[] for _ in rows]
@@ -106,9 +109,9 @@ def _likeliest(
 ) -> tuple[Tensor, Tensor]:
     """The probabilities of each beam's likeliest choices, and those: [B, beams, words] each."""
     packing = state.packing
-    allowed = _allowed(state.step(beams.history), packing.pack(beams.history), params)
+    allowed = _allowed(state.step(beams.history), packing.pack(state.sent(beams.history)), params)
     probabilities, choices = allowed.topk(min(considered, allowed.shape[1]))
-    return packing.pad(probabilities), packing.pad(choices)
+    return packing.pad(probabilities).cpu(), packing.pad(choices).cpu()
 
 
 def _finished(
@@ -126,7 +129,7 @@ def _finished(
 def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: SearchState) -> Beams:
     """Make a beam of each choice that has draws, [B, beams, words], and bring `state` along."""
     goes_on = draws.flatten(1) > 0
-    widths = goes_on.sum(1).cpu().numpy()
+    widths = goes_on.sum(1).numpy()
     places = goes_on.argsort(dim=1, descending=True, stable=True)[:, : widths.max()]
     is_live = goes_on.gather(1, places)
     places = places.where(is_live, places[:, :1])  # so that a dead beam keeps no word in the cache
@@ -147,7 +150,8 @@ def _grow(beams: Beams, choices: Tensor, log_p: Tensor, draws: Tensor, state: Se
 def _allowed(probabilities: Tensor, history: Tensor, params: DecodeParams) -> Tensor:
     """Zero the probabilities [N, choices] of what may not follow `history` [N, steps]."""
     written, n = history.shape[1] - 1, params.no_repeat
-    probabilities[:, [PAD, UNK, BOS, *[EOS] * (written < params.min_length)]] = 0
+    for word in [PAD, UNK, BOS, *[EOS] * (written < params.min_length)]:
+        probabilities[:, word] = 0
     if 0 < n <= written:
         runs = history[:, 1:].unfold(1, n, 1)  # [N, places, n]
         would_repeat = (runs[..., :-1] == history[:, None, written + 2 - n :]).all(-1)
