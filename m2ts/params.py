@@ -19,6 +19,7 @@ Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Positive = Annotated[float, Field(gt=0)]
 Precision = Literal["auto", "float32", "bfloat16"]
+TrainPrecision = Literal[Precision, "float16"]
 DecodePrecision = Literal[Precision, "int8"]
 
 

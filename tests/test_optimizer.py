@@ -15,8 +15,7 @@ def optimizer_of(model, rule):
 
 def update(optimizer, *losses):
     for loss in losses:
-        loss().backward()
-        optimizer.collect()
+        optimizer.backward(loss())
     optimizer.step(0.1)
 
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from m2ts.ragged import padded_width, rounded_up
 from m2ts.runtime.device import to_device
 
-MASKED = -1e9  # finite, so that a row with nothing to attend to gives no NaN
+MASKED = -1e4  # finite even in float16, so that a row with nothing to attend to gives no NaN
 
 
 class _Route(NamedTuple):

@@ -8,7 +8,9 @@ from functools import cache
 import numpy as np
 import torch
 
-from m2ts.params import Precision
+from m2ts.errors import M2TSError
+from m2ts.params import TrainPrecision
+from m2ts.runtime.params import KIND_VARIABLE
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
@@ -26,10 +28,15 @@ def has_bfloat16(device: torch.device) -> bool:
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
-def dtype_for(precision: Precision, device: torch.device) -> torch.dtype:
+def dtype_for(precision: TrainPrecision, device: torch.device) -> torch.dtype:
     if precision == "auto":
         return torch.bfloat16 if has_bfloat16(device) else torch.float32
     return getattr(torch, precision)
+
+
+def training_dtype(precision: TrainPrecision, device: torch.device) -> torch.dtype:
+    is_older_gpu = device.type == "cuda" and not has_bfloat16(device)
+    return dtype_for("float16" if precision == "auto" and is_older_gpu else precision, device)
 
 
 def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:

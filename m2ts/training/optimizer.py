@@ -1,4 +1,4 @@
-"""Updating a model that may compute in bfloat16, through float32 master weights."""
+"""Updating a model that may compute in 16 bits, through float32 master weights."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,8 @@ from torch import Tensor, nn
 
 from m2ts.runtime.weights import statistics, trainable
 from m2ts.training.params import TrainParams
+
+FIRST_LOSS_SCALE = 2.0**8  # low, as the loss is a sum over words, and an overflow skips the update
 
 
 def _rule(groups: list[dict[str, Any]], params: TrainParams) -> torch.optim.Optimizer:
@@ -43,9 +45,12 @@ class Optimizer:
             {"params": [m for m in self._masters if m.ndim <= 1], "weight_decay": 0.0},
         ]
         self._rule = _rule(groups, params)
+        device = self._masters[0].device.type if masters else "cpu"
+        self._scaler = torch.GradScaler(device, FIRST_LOSS_SCALE, enabled=dtype == torch.float16)
 
-    def collect(self) -> None:
-        """Add the model's gradients to those of the coming update, in float32."""
+    def backward(self, loss: Tensor) -> None:
+        """Add its gradients to those of the coming update, in float32."""
+        self._scaler.scale(loss).backward()
         firsts: list[tuple[Tensor, Tensor]] = []
         further: list[tuple[Tensor, Tensor]] = []
         for master, total, weight in zip(
@@ -58,11 +63,13 @@ class Optimizer:
         _for_each(torch._foreach_add_, further)
 
     def step(self, rate: float) -> None:
+        self._scaler.unscale_(self._rule)
         if self.clip:
             nn.utils.clip_grad_norm_(self._masters, self.clip, foreach=True)
         for group in self._rule.param_groups:
             group["lr"] = rate
-        self._rule.step()
+        self._scaler.step(self._rule)
+        self._scaler.update()
         self._rule.zero_grad()
         self._publish()
 
@@ -70,12 +77,15 @@ class Optimizer:
         return bool(nn.utils.get_total_norm(self._masters, foreach=True).isfinite())
 
     def state_dict(self) -> dict[str, Any]:
-        return {"weights": self.weights, "rule": self._rule.state_dict()}
+        scaler = self._scaler.state_dict()
+        return {"weights": self.weights, "rule": self._rule.state_dict(), "scaler": scaler}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name, master in self.weights.items():
             master.copy_(state["weights"][name])
         self._rule.load_state_dict(state["rule"])
+        if state["scaler"]:
+            self._scaler.load_state_dict(state["scaler"])
         self._publish()
 
     @torch.no_grad()

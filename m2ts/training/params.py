@@ -10,10 +10,10 @@ from m2ts.params import (
     Count,
     Natural,
     Positive,
-    Precision,
     Section,
     Seed,
     Share,
+    TrainPrecision,
 )
 
 
@@ -34,7 +34,7 @@ class TrainParams(BaseModelParams):
     patience: Count
     valid_rows: Count
     select_by: Literal["cider", "bleu", "loss"]
-    precision: Precision
+    precision: TrainPrecision
     seed: Seed
 
 

@@ -12,7 +12,7 @@ from m2ts.decoding.predict import predict_together
 from m2ts.inputs.batch import Examples, Update
 from m2ts.models.architecture import Architecture
 from m2ts.ragged import cut, even_sample
-from m2ts.runtime.device import dtype_for
+from m2ts.runtime.device import training_dtype
 from m2ts.runtime.processes import ProcessGroup
 from m2ts.scoring.bleu import add_one_bleu, bleu_counts
 from m2ts.scoring.cider import cider
@@ -35,7 +35,7 @@ class Trainer:
         accumulate: int = 1,
     ) -> None:
         self.model, self.examples, self.params, self.group = model, examples, params, group
-        self.dtype = dtype_for(params.precision, group.device)
+        self.dtype = training_dtype(params.precision, group.device)
         self.optimizer = Optimizer(model.to(group.device), params, self.dtype)
         self._micro_batches = group.size * accumulate
         self._summaries = examples.fitted[model.target]
@@ -63,8 +63,7 @@ class Trainer:
             # With nothing left to do, a process must still join the others' all-reduce.
             share = group.size / len(rows) if len(part) else 0.0
             loss, plain_loss = self._loss(self._shared, part if len(part) else rows[:1], update)
-            (loss * share).backward()
-            self.optimizer.collect()
+            self.optimizer.backward(loss * share)
             total += plain_loss * bool(len(part))
         self.optimizer.step(rate)
         return total
