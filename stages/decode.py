@@ -16,7 +16,8 @@ from m2ts.models.stored import load_model
 from m2ts.pipeline.stage import planned
 from m2ts.ragged import even_sample
 from m2ts.runtime.inference import for_inference
-from m2ts.runtime.processes import DeviceParams, join_group
+from m2ts.runtime.params import DeviceParams
+from m2ts.runtime.processes import join_group
 from m2ts.store import write_json, write_lines
 
 

@@ -11,7 +11,8 @@ from m2ts.inputs.build import INPUT_STAGES, PARSED, column_of, fitted_inputs, re
 from m2ts.models.config import ModelConfig
 from m2ts.pipeline.digests import digest
 from m2ts.pipeline.stage import planned, workspace
-from m2ts.runtime.processes import DeviceParams, join_group
+from m2ts.runtime.params import DeviceParams
+from m2ts.runtime.processes import join_group
 from m2ts.store import write_json, write_lines
 from m2ts.training.checkpoints import Checkpoints
 from m2ts.training.loop import fit

@@ -13,7 +13,7 @@ from m2ts.models.config import ModelConfig, resolved
 from m2ts.models.own import import_own, own_modules
 from m2ts.models.registry import BUILT_IN, find_architecture
 from m2ts.params import Params, Section, Settings, flattened
-from m2ts.runtime.processes import DeviceParams
+from m2ts.runtime.params import DeviceParams
 from m2ts.training.params import MemoryParams, TrainParams
 from m2ts.vocabulary import VocabularyParams
 

@@ -18,7 +18,7 @@ from m2ts.tools import dvc, git
 
 DEFAULTS: dict[str, dict[str, Any]] = {
     "data": {"path": "packages.txt", "also": {}, "columns": {}},
-    "devices": {"processes": 1, "hosts": 1, "rendezvous": None},
+    "devices": {"kind": "auto", "processes": 1, "hosts": 1, "rendezvous": None},
 }
 
 

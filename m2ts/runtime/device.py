@@ -16,16 +16,20 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def pick_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
-    return torch.device("cpu")
+    kind = os.environ.get(KIND_VARIABLE) or "auto"
+    is_here = {"cuda": torch.cuda.is_available, "cpu": lambda: True, "mps": torch.mps.is_available}
+    if kind == "auto":
+        kind = next(kind for kind in is_here if is_here[kind]())
+    elif kind not in is_here or not is_here[kind]():
+        raise M2TSError(f"devices.kind or {KIND_VARIABLE} is {kind}, and torch finds none here")
+    return torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if kind == "cuda" else kind)
 
 
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
 def dtype_for(precision: TrainPrecision, device: torch.device) -> torch.dtype:
@@ -41,7 +45,9 @@ def training_dtype(precision: TrainPrecision, device: torch.device) -> torch.dty
 
 def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
     tensor = torch.from_numpy(array)
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 @cache

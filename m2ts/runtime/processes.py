@@ -6,30 +6,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import torch
-from pydantic import model_validator
 from torch import Tensor, distributed
 
 from m2ts.errors import M2TSError
-from m2ts.params import Count, Section
 from m2ts.runtime.device import pick_device, tune_process
+from m2ts.runtime.params import DeviceParams
 
 T = TypeVar("T")
-
-
-class DeviceParams(Section):
-    section = "devices"
-    processes: Count
-    hosts: Count
-    rendezvous: str | None
-
-    @model_validator(mode="after")
-    def _hosts_can_meet(self) -> Self:
-        if self.hosts > 1 and not self.rendezvous:
-            raise ValueError("devices.rendezvous must be HOST:PORT when devices.hosts is above 1")
-        return self
 
 
 @dataclass(frozen=True)
@@ -50,10 +36,17 @@ class ProcessGroup:
             distributed.all_gather_object(values, value)
         return values
 
+    def broadcast(self, value: T, source: int) -> T:
+        values: list[Any] = [value]
+        if self.size > 1:
+            distributed.broadcast_object_list(values, source)
+        return values[0]
+
 
 @contextmanager
 def join_group(params: DeviceParams, module: str) -> Iterator[ProcessGroup]:
     """Join the group. If there should be one and there is none yet, run `module` as one."""
+    params.choose_kind()
     device = pick_device()
     if "TORCHELASTIC_RUN_ID" not in os.environ and params.processes * params.hosts > 1:
         if device.type == "cuda" and params.processes > torch.cuda.device_count():

@@ -17,7 +17,7 @@ from m2ts.training.schedule import epoch_factor, epochs_since_best, step_factor,
 from m2ts.training.trainer import Trainer
 
 # Reading the loss makes a GPU wait, so there it is read only now and then.
-STEPS_BETWEEN_CHECKS = {"cpu": 1, "cuda": 50}
+STEPS_BETWEEN_CHECKS = {"cpu": 1, "cuda": 50, "mps": 50}
 EPOCH_FIGURES = (
     "loss {train_loss:.3f}, valid loss {valid_loss:.3f}, "
     "BLEU {valid_bleu:.2f}, CIDEr {valid_cider:.3f}"
@@ -32,12 +32,19 @@ class Run:
     """
 
     step: int = 0
-    loss: Tensor = field(default_factory=lambda: torch.zeros((), dtype=torch.float64))
+    loss: float = 0.0
+    losses: list[Tensor] = field(default_factory=list)  # still on the device, and not yet in `loss`
     pairs: int = 0  # read so far, repeats included
     words: int = 0  # that `loss` sums over, since the last validation
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
     best_step: int = 0
+
+    def read_loss(self) -> float:
+        for loss in torch.stack(self.losses).tolist() if self.losses else ():
+            self.loss += loss
+        self.losses.clear()
+        return self.loss
 
     def curve_lines(self) -> list[str]:
         rows = ("\t".join(map(str, point.values())) for point in self.curve)
@@ -85,7 +92,7 @@ def fit(trainer: Trainer, train: np.ndarray, valid: np.ndarray, checkpoints: Che
             is_last and stops_early(params, run.merits(params.select_by, phase))
         ):
             rate = _train_epoch(run, learner, train, phase, checkpoints)
-            _validate(run, learner, valid, float(run.loss) / run.words)
+            _validate(run, learner, valid, run.read_loss() / run.words)
             if epochs_since_best(run.merits(params.select_by, phase)) == 0:
                 run.keep_as_best(trainer)
             figures = EPOCH_FIGURES.format(**run.curve[-1])
@@ -109,7 +116,7 @@ def _train_epoch(
                 _check(run, trainer, checkpoints)
             rate = epoch_rate * step_factor(params, run.step - phase.start, len(phase))
             loss = trainer.update(rows, run.step, rate)
-            run.loss = run.loss.to(group.device) + group.total(loss)
+            run.losses.append(group.total(loss))
             run.step, run.words = run.step + 1, run.words + trainer.words_in(rows)
             run.pairs += len(rows)
             advance(1)
@@ -119,8 +126,8 @@ def _train_epoch(
 def _resume(trainer: Trainer, checkpoints: Checkpoints) -> Run:
     saved, group = checkpoints.load(), trainer.group
     # Hosts may have been killed at different checkpoints; all take the latest.
-    ahead = np.argmax(group.gather(saved["run"]["step"] if saved else 0))
-    saved = group.gather(saved if group.rank == ahead else None)[ahead]
+    ahead = int(np.argmax(group.gather(saved["run"]["step"] if saved else 0)))
+    saved = group.broadcast(saved, ahead)
     if saved is None:
         return Run()
     trainer.optimizer.load_state_dict(saved["optimizer"])
@@ -131,7 +138,7 @@ def _resume(trainer: Trainer, checkpoints: Checkpoints) -> Run:
 
 def _check(run: Run, trainer: Trainer, checkpoints: Checkpoints) -> None:
     is_due = trainer.group.writes and checkpoints.is_due()
-    if not run.loss.isfinite() or (is_due and not trainer.optimizer.is_finite()):
+    if not math.isfinite(run.read_loss()) or (is_due and not trainer.optimizer.is_finite()):
         raise _diverged(run)
     if is_due:
         checkpoints.save(run.step, {"run": vars(run), "optimizer": trainer.optimizer.state_dict()})
@@ -143,7 +150,7 @@ def _validate(run: Run, trainer: Trainer, valid: np.ndarray, train_loss: float) 
         raise _diverged(run)
     figures = losses | trainer.validation_scores(valid)
     run.curve.append({"step": run.step} | {name: round(x, 4) for name, x in figures.items()})
-    run.loss, run.words = torch.zeros_like(run.loss), 0
+    run.loss, run.words = 0.0, 0
 
 
 def _diverged(run: Run) -> M2TSError:
