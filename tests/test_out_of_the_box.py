@@ -55,6 +55,12 @@ def test_outside_a_project_the_default_model_is_taken(tmp_path, llama, monkeypat
     assert Summarizer.load().folder.path == llama
 
 
+def test_a_mistyped_path_starts_no_download(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert m2ts("summarize", "scr") == 1
+    assert error_line(capsys) == "error: scr does not exist"
+
+
 def test_a_project_with_no_model_says_so(tmp_path, corpus, monkeypatch, capsys):
     write_files(new_project(tmp_path, corpus), {"dvc.yaml": "", "src/a.py": FILES["shop.py"]})
     monkeypatch.chdir(tmp_path / "src")

@@ -57,6 +57,12 @@ def open_source(
         yield Source(layout, entries, files)
 
 
+def check_exists(location: str) -> None:
+    """Ahead of costly work, as far as that can be told without reading it."""
+    if location != "-" and not _is_url(location) and not Path(location).exists():
+        raise M2TSError(f"{location} does not exist")
+
+
 def name_of(location: str) -> str:
     """A source's own name, wherever it lies."""
     if _is_url(location):

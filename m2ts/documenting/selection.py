@@ -11,6 +11,7 @@ from dulwich.wildmatch import MalformedPattern
 from m2ts.corpus.extract import rows_of
 from m2ts.corpus.gitignore import IgnoreRules
 from m2ts.corpus.rows import Entry, Row, SourceFile
+from m2ts.corpus.sources import check_exists
 from m2ts.documenting.changes import Changes
 from m2ts.documenting.locations import absolute, folder_of, repository_of
 from m2ts.errors import M2TSError
@@ -22,6 +23,8 @@ class Selection:
     def __init__(
         self, paths: Sequence[str], exclude: Sequence[str] = (), since: str | None = None
     ) -> None:
+        for named in paths:
+            check_exists(named)
         self.paths, self._since = paths, since
         self._patterns = list(map(_pattern, exclude))
         self._changes = {} if since is None else _changes_at(paths, since)

@@ -53,7 +53,10 @@ def download(model: str) -> Path:
         say(f"downloading {name} from huggingface.co, once: {_size_and_licence(name, commit)}")
         folder = Path(snapshot())
     except (OSError, ValueError) as error:
-        raise M2TSError(f"{name} could not be downloaded: {error}") from error
+        raise M2TSError(
+            f"{name} could not be downloaded; reach huggingface.co once, or name a model's "
+            f"folder ({error})"
+        ) from error
     if not _is_whole(folder):
         raise M2TSError(f"{name} lacks tokenizer.json or weights as safetensors")
     return folder
