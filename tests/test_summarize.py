@@ -134,11 +134,19 @@ def test_a_newer_or_damaged_model_is_refused(project, damage, message):
         Summarizer.load(project / "build/model")
 
 
-@pytest.mark.parametrize(("version", "confidence"), [(1, 0.9927), (2, 0.9329)])
-def test_a_released_model_still_gives_its_summaries(tmp_path, version, confidence):
+@pytest.mark.parametrize(
+    ("version", "text", "confidence"),
+    [
+        (1, "Returns the lamp door.", 0.9927),
+        (2, "Returns the lamp door.", 0.9329),
+        (3, "Returns the lamp door.", 0.99),
+        ("3-lm", "Returns the .", 0.0997),
+    ],
+)
+def test_a_released_model_still_gives_its_summaries(tmp_path, version, text, confidence):
     shutil.unpack_archive(ROOT / f"tests/fixtures/model-format-{version}.zip", tmp_path)
     [summary] = Summarizer.load(tmp_path).summarize([GETTER])
-    assert summary.text == "Returns the lamp door."
+    assert summary.text == text
     assert summary.confidence == pytest.approx(confidence, abs=1e-3)
 
 
