@@ -119,13 +119,14 @@ def _prepare(data: str, methods: int, params: Params, config: ModelConfig, build
 
     from benchmarks.corpus import usable_rows
     from m2ts.corpus.parse import write_parsed
+    from m2ts.corpus.rows import ROWS
     from m2ts.syntax.params import ParseParams
 
     pool = [row._asdict() for row in usable_rows(data) if row.split in ("train", None)]
     sample = random.Random(0).sample(pool, methods)
     rows = [row | {"split": "train"} for row in sample]
     rows += [row | {"split": split} for split in ("valid", "test") for row in sample[:4]]
-    write_table(build / "pairs.parquet", pa.Table.from_pylist(rows))
+    write_table(build / "pairs.parquet", pa.Table.from_pylist(rows, ROWS))
     write_parsed(build / "pairs.parquet", ParseParams.of(params), (build / PARSED).parent)
     write_json(build / "bert/config.json", {"model_type": "bert", "hidden_size": NODE_WIDTH})
     params["embed"] |= {"model": str(build / "bert"), "vectors": "random"}
