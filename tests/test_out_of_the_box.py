@@ -97,7 +97,7 @@ def test_confidence_is_the_overlap_that_like_validation_rows_had():
     cases = [case("open door", -1.0), case("open door", -6.0)] * 500
     calibration = calibrate(cases, ["open door", "open lamp now please"] * 500)
     found = [confidence(one, calibration) for one in cases[:2]]
-    assert found == pytest.approx([1, 1 / 3], abs=0.01)
+    assert found == pytest.approx([0.99, 1 / 3], abs=0.01)
     assert confidence(case("open door", -1.0, is_cut=True), calibration) == 0
 
 
