@@ -99,6 +99,7 @@ def test_confidence_is_the_overlap_that_like_validation_rows_had():
     found = [confidence(one, calibration) for one in cases[:2]]
     assert found == pytest.approx([0.99, 1 / 3], abs=0.01)
     assert confidence(case("open door", -1.0, is_cut=True), calibration) == 0
+    assert confidence(case("Overrides.", -1.0), calibration) == 0
 
 
 def test_a_patch_leaves_weak_summaries_out_by_default(project, capsys):

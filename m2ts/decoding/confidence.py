@@ -32,7 +32,7 @@ def confidence(case: Case, calibration: Calibration | None) -> float:
     """With no calibration, the geometric mean of the words' probabilities."""
     if calibration is None:
         return case.prediction.hypothesis.confidence
-    if not case.prediction.words or case.prediction.hypothesis.is_cut:
+    if len(case.prediction.words) < 2 or case.prediction.hypothesis.is_cut:
         return 0.0
     signs = _signs(case) | {"constant": 1.0}
     return min(HIGHEST, max(0.0, sum(weight * signs[name] for name, weight in calibration.items())))
