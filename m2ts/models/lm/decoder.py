@@ -22,6 +22,8 @@ LAST = re.compile(rf".*?(?:{COMMENT_END.pattern})")  # as `)."""` is, which is w
 STOP = re.compile(r".*\.\Z")
 OPENING = re.compile(r" [A-Z@]| +\Z")  # after a stop, of the next sentence
 OVERRULED = -20.0  # on a subword that the end mark stands for; finite, as a reference may have it
+FEWEST_ROWS, MOST_ROWS = 6, 32
+KEYS_AT_ONCE = 330_000  # numbers at one position, over all rows and layers
 
 
 @dataclass
@@ -83,4 +85,9 @@ class LMDecoder(Decoder[Continuation]):
         return Scores(hidden, torch.cat([specials, logits.add(ends, alpha=OVERRULED)], dim=1))
 
     def rows_at_once(self, beams: int) -> int:
-        return 32 // min(beams, 2)  # its weights fit no cache, but each prompt's keys take 10 MB
+        """Its weights fit no cache, so a step wants many rows, but their keys fill the memory."""
+        config = self.lm.model.config
+        heads = config.num_attention_heads
+        key_width = self.width * (getattr(config, "num_key_value_heads", None) or heads) // heads
+        rows = KEYS_AT_ONCE // (config.num_hidden_layers * key_width)
+        return min(max(rows, FEWEST_ROWS), MOST_ROWS) // min(beams, 2)
