@@ -71,6 +71,14 @@ def test_a_model_that_is_more_than_attention_is_refused(project, tmp_path, capsy
     assert "a mamba model cannot be used" in error_line(capsys)
 
 
+@torch.no_grad()
+def test_no_summary_opens_with_html():
+    tiny = Tiny(VARIANTS["lm"])
+    [[bracket]] = tiny.inputs[DocPrompt].subwords(["<"])
+    first, second, *_ = tiny.model(tiny.batch(0))[0].logits.softmax(1)[:, FIRST_SUBWORD + bracket]
+    assert first < 1e-7 < second
+
+
 def test_a_prompt_repeats_the_header_where_documentation_would_follow():
     python = "@cache\ndef f(a):\n    return a"
     assert prompt_of(python) == (

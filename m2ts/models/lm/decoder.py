@@ -21,6 +21,7 @@ ENDING = re.compile(rf"\s*(?:{COMMENT_END.pattern})|\Z")
 LAST = re.compile(rf".*?(?:{COMMENT_END.pattern})")  # as `)."""` is, which is written first
 STOP = re.compile(r".*\.\Z")
 OPENING = re.compile(r" [A-Z@]| +\Z")  # after a stop, of the next sentence
+MARKUP = re.compile(r"\s*<")  # with which a page of Javadoc may open, and no summary should
 OVERRULED = -20.0  # on a subword that the end mark stands for; finite, as a reference may have it
 FEWEST_ROWS, MOST_ROWS = 6, 32
 KEYS_AT_ONCE = 330_000  # numbers at one position, over all rows and layers
@@ -52,7 +53,7 @@ class LMDecoder(Decoder[Continuation]):
         super().__init__(FIRST_SUBWORD + size, lm.embedding.embedding_dim)
         self.lm, self.tree, self.one_sentence = lm, tree, one_sentence
         spellings = [*spellings, *[""] * size][:size]  # a model may have spare rows
-        patterns = ENDING, LAST, STOP, OPENING
+        patterns = ENDING, LAST, STOP, OPENING, MARKUP
         kinds = [[bool(pattern.match(text)) for text in spellings] for pattern in patterns]
         self.kinds = nn.Buffer(torch.tensor(kinds), persistent=False)
 
@@ -75,14 +76,15 @@ class LMDecoder(Decoder[Continuation]):
         hidden = self.lm(x, positions, packing, state.cache)
         logits = self.lm.head(hidden).to(torch.promote_types(x.dtype, torch.float32))
 
-        is_ending, is_last, is_stop, is_opening = self.kinds
+        is_ending, is_last, is_stop, is_opening, is_markup = self.kinds
         is_over = is_last[subwords, None]
         if self.one_sentence:
             is_over = is_over | (is_stop[subwords, None] & is_opening)
         ends = is_ending | (is_over & ~is_start)  # [N, subwords]
         specials = logits.new_full((len(logits), FIRST_SUBWORD), MASKED)
         specials[:, EOS] = logits.masked_fill(~ends, MASKED).logsumexp(1)
-        return Scores(hidden, torch.cat([specials, logits.add(ends, alpha=OVERRULED)], dim=1))
+        logits = logits.add(ends | (is_start & is_markup), alpha=OVERRULED)
+        return Scores(hidden, torch.cat([specials, logits], dim=1))
 
     def rows_at_once(self, beams: int) -> int:
         """Its weights fit no cache, so a step wants many rows, but their keys fill the memory."""
